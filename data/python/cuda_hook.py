@@ -4,7 +4,8 @@ tensorup installs this module as `_tensorup_cuda`, and `_tensorup_cuda.pth` impo
 waits for the first import of `tensorflow`. Delete the `.pth` file to turn it off.
 
 TensorFlow opens its libraries by name, and the loader answers such a request with an already loaded library of that
-name before it searches anywhere. Loading ours first, by path, therefore wins over LD_LIBRARY_PATH and the system.
+name before it searches anywhere. Loading ours first, by path, therefore wins over LD_LIBRARY_PATH and the system. It
+also covers the gaps in the wheels' own run paths: 2.21, for one, has none for cuSOLVER.
 """
 
 import os
@@ -23,28 +24,20 @@ _LIBRARIES = (
     "cusparse",
     "cusolver",
     "cudnn",
-    "cudnn_ops_infer",
-    "cudnn_ops_train",
-    "cudnn_cnn_infer",
-    "cudnn_cnn_train",
-    "cudnn_adv_infer",
-    "cudnn_adv_train",
     "cudnn_graph",
-    "cudnn_ops",
-    "cudnn_cnn",
-    "cudnn_adv",
-    "cudnn_heuristic",
-    "cudnn_engines_precompiled",
-    "cudnn_engines_runtime_compiled",
+    "cudnn_ops*",
+    "cudnn_*",
     "cupti",
     "nccl",
 )
 
 
-def _entries(folder):
-    # type: (str) -> list[str]
+def _entries(folder, pattern="*"):
+    # type: (str, str) -> list[str]
+    import fnmatch
+
     try:
-        return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+        return [os.path.join(folder, name) for name in sorted(fnmatch.filter(os.listdir(folder), pattern))]
     except OSError:
         return []
 
@@ -52,8 +45,21 @@ def _entries(folder):
 def _roots():
     # type: () -> list[str]
     """The folders that are laid out like a CUDA toolkit, or a part of one, in order of preference."""
-    wheels = _entries(os.path.join(os.path.dirname(os.path.abspath(__file__)), "nvidia"))
-    return [os.path.join(sys.prefix, "lib", "tensorup-cuda")] + wheels
+    nvidia = os.path.join(os.path.dirname(os.path.abspath(__file__)), "nvidia")
+    # From CUDA 13 the wheels share one folder, such as cu13. Beside older wheels, it belongs to some other package.
+    shared = _entries(nvidia, "cu[0-9]*")
+    separate = [root for root in _entries(nvidia) if root not in shared]
+    return [os.path.join(sys.prefix, "lib", "tensorup-cuda")] + separate + shared
+
+
+def _find(roots, folder, pattern):
+    # type: (list[str], str, str) -> list[str]
+    """The matching files of the first root that has any."""
+    for root in roots:
+        found = _entries(os.path.join(root, folder), pattern)
+        if found:
+            return found
+    return []
 
 
 def _load(library):
@@ -67,33 +73,79 @@ def _load(library):
     return True
 
 
+def _link(target, link):
+    # type: (str, str) -> None
+    """Makes a relative link, unless it exists or the environment is read-only."""
+    folder = os.path.dirname(link)
+    try:
+        if not os.path.isdir(folder):
+            os.makedirs(folder)
+        os.symlink(os.path.relpath(target, folder), link)
+    except OSError:
+        pass
+
+
+def _add_missing_names(roots):
+    # type: (list[str]) -> None
+    # cuBLAS 11 and cuDNN 8 ask for plain libnvrtc.so, which the wheels lack, and would take any toolkit's. cuBLAS asks
+    # first, and looks beside itself.
+    for cublas in _find(roots, "lib", "libcublasLt.so.11"):
+        for nvrtc in _find(roots, "lib", "libnvrtc.so.11.?"):
+            _link(nvrtc, os.path.join(os.path.dirname(cublas), "libnvrtc.so"))
+    # conda's cudatoolkit keeps libdevice among the libraries, where TensorFlow does not look.
+    for libdevice in _find(roots, "lib", "libdevice.10.bc"):
+        root = os.path.dirname(os.path.dirname(libdevice))
+        _link(libdevice, os.path.join(root, "nvvm", "libdevice", "libdevice.10.bc"))
+
+
 def _load_libraries(roots):
     # type: (list[str]) -> None
-    paths = [path for root in roots for path in _entries(os.path.join(root, "lib"))]
+    # Otherwise conda's libraries would bring their own C++ runtime, and the whole process would have to use it.
+    _load("libstdc++.so.6")
     for library in _LIBRARIES:
-        for path in paths:
-            if os.path.basename(path).startswith("lib" + library + ".so."):
-                _load(path)
-                break
+        for path in _find(roots, "lib", "lib" + library + ".so.*"):
+            _load(path)
+
+
+def _prepend_to_path(folder):
+    # type: (str) -> None
+    path = os.environ.get("PATH", os.defpath)
+    if folder not in path.split(os.pathsep):
+        os.environ["PATH"] = folder + os.pathsep + path if path else folder
+
+
+def _set_cuda_data_dir(root):
+    # type: (str) -> None
+    flags = os.environ.get("XLA_FLAGS", "").strip()
+    names_a_file = flags and not flags.startswith("--")
+    if not names_a_file and "--xla_gpu_cuda_data_dir" not in flags:
+        quoted = '"' + root.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        os.environ["XLA_FLAGS"] = (flags + " --xla_gpu_cuda_data_dir=" + quoted).lstrip()
 
 
 def _point_to_compiler(roots):
     # type: (list[str]) -> None
-    for root in roots:
-        if os.path.isfile(os.path.join(root, "bin", "ptxas")):
-            os.environ["PATH"] = os.path.join(root, "bin") + os.pathsep + os.environ.get("PATH", os.defpath)
-            flags = os.environ.get("XLA_FLAGS", "")
-            if "--xla_gpu_cuda_data_dir" not in flags:
-                os.environ["XLA_FLAGS"] = (flags + ' --xla_gpu_cuda_data_dir="' + root + '"').strip()
-            return
+    # TensorFlow also takes ptxas from the folder that it is given for libdevice, so one that holds both is best.
+    with_ptxas = [root for root in roots if os.path.isfile(os.path.join(root, "bin", "ptxas"))]
+    if with_ptxas:
+        _prepend_to_path(os.path.join(with_ptxas[0], "bin"))
+    for root in with_ptxas + roots:
+        if os.path.isdir(os.path.join(root, "nvvm", "libdevice")):
+            _set_cuda_data_dir(root)
+            break
 
 
-def _prepare():
+def _prepare_linux():
     # type: () -> None
-    if sys.platform.startswith("linux") and _load("libcuda.so.1"):
-        roots = _roots()
+    roots = _roots()
+    if _load("libcuda.so.1"):
+        _add_missing_names(roots)
         _load_libraries(roots)
         _point_to_compiler(roots)
+    else:
+        # No driver, so no use for the rest. TensorFlow opens this small one regardless, and would report it missing.
+        for path in _find(roots, "lib", "libcudart.so.*"):
+            _load(path)
 
 
 class _Trigger(object):
@@ -101,14 +153,16 @@ class _Trigger(object):
 
     def find_spec(self, name, path=None, target=None):
         # type: (str, object, object) -> None
-        if name == "tensorflow" and self in sys.meta_path:
-            # The import in progress is walking the list, and would skip a finder if that list became shorter.
-            sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
-            try:
-                _prepare()
-            except Exception:
-                # TensorFlow may still work, and says for itself what it lacks.
-                return
+        if name != "tensorflow":
+            return
+        # The import in progress is walking the list, and would skip a finder if that list became shorter.
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
+        try:
+            if sys.platform.startswith("linux"):
+                _prepare_linux()
+        except Exception:
+            # TensorFlow may still work, and says for itself what it lacks.
+            pass
 
     find_module = find_spec  # Python 2
 
