@@ -1,0 +1,10 @@
+# cmake -DROOT=data -DOUTPUT=file.cpp -P embed.cmake: writes every data file into the program as a raw string.
+file(GLOB_RECURSE names RELATIVE "${ROOT}" "${ROOT}/*.toml" "${ROOT}/*.py")
+list(SORT names)
+set(code "#include \"catalog/data_files.h\"\n\nconst tensorup::FileTable& tensorup::embedded_files() {\n")
+string(APPEND code "    static const FileTable files = {\n")
+foreach(name IN LISTS names)
+  file(READ "${ROOT}/${name}" content)
+  string(APPEND code "        {\"${name}\", R\"tensorup(${content})tensorup\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${code}    };\n    return files;\n}\n")

@@ -1,0 +1,29 @@
+# A layer may use only layers above it.
+tensorup_layer(base PUBLIC tl::expected PRIVATE Iconv::Iconv)
+tensorup_layer(os USES base PRIVATE CURL::libcurl OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
+tensorup_layer(catalog USES os PRIVATE tomlplusplus::tomlplusplus)
+tensorup_layer(machine USES catalog PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt Threads::Threads)
+tensorup_layer(python USES os PRIVATE tomlplusplus::tomlplusplus yaml-cpp)
+tensorup_layer(runner USES os)
+tensorup_layer(plan USES machine python runner)
+tensorup_layer(fetch USES os PRIVATE LibArchive::LibArchive)
+tensorup_layer(jobs USES plan fetch)
+tensorup_layer(report USES jobs PRIVATE fmt::fmt)
+
+file(GLOB_RECURSE data CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.toml" "${PROJECT_SOURCE_DIR}/data/*.py")
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/data" -DOUTPUT=embedded_files.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${data} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  VERBATIM)
+target_sources(catalog PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB cli CONFIGURE_DEPENDS cli/*.cpp)
+if(cli)
+add_executable(tensorup ${cli})
+target_link_libraries(tensorup PRIVATE report CLI11::CLI11)
+target_compile_definitions(tensorup PRIVATE TENSORUP_VERSION="${PROJECT_VERSION}")
+set_target_properties(tensorup PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()

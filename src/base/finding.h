@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/cause.h"
+#include "base/text.h"
+
+namespace tensorup {
+
+/// An error stops what the user asked for; a warning stops some programs; a note needs no action.
+enum class Severity { error, warning, note };
+
+struct Evidence {
+    Text text;
+    std::optional<int> line;
+};
+
+/// One thing that tensorup has to say about a machine, a plan or a failure.
+struct Finding {
+    std::string cause;
+    Severity severity = Severity::error;
+    Text summary;
+    std::vector<Evidence> evidence;
+    std::vector<Text> fix;
+
+    Finding with_evidence(Text text, std::optional<int> line = std::nullopt) const;
+    Finding with_fix(Text text) const;
+    Finding as(Severity other) const;
+};
+
+using Findings = std::vector<Finding>;
+
+Finding error(std::string_view cause, Text summary);
+Finding warning(std::string_view cause, Text summary);
+Finding note(std::string_view cause, Text summary);
+
+bool has_error(const Findings& findings);
+
+/// Errors, then warnings, then notes, each in the order they came.
+void sort_by_severity(Findings& findings);
+
+}  // namespace tensorup

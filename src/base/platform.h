@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+namespace tensorup {
+
+/// The operating systems that tensorup plans for, whichever it runs on.
+enum class Os { linux, windows };
+
+constexpr std::string_view os_name(Os os) {
+    return os == Os::windows ? "windows" : "linux";
+}
+
+}  // namespace tensorup

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tensorup {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string join(const Strings& parts, std::string_view separator);
+
+/// Splits at any of `separators`. The pieces are trimmed, and empty ones dropped.
+Strings split(std::string_view text, std::string_view separators);
+
+/// Splits at LF, CRLF or CR, keeping blank lines so that the index gives the line number.
+Strings split_lines(std::string_view text);
+
+/// The whole of `text` as a number, or nothing.
+std::optional<long long> parse_integer(std::string_view text, int base = 10);
+
+/// `text` with the user name and password of every URL in it replaced by stars.
+std::string hide_passwords(std::string_view text);
+
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+template <class Container, class Value>
+bool has(const Container& values, const Value& value) {
+    return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+    to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace tensorup

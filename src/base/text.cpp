@@ -1,0 +1,20 @@
+#include "base/text.h"
+
+#include <algorithm>
+
+namespace tensorup {
+
+bool Text::operator==(const Text& other) const {
+    return literal == other.literal && id == other.id &&
+           std::equal(arguments.begin(), arguments.end(), other.arguments.begin(), other.arguments.end(),
+                      [](const Argument& a, const Argument& b) { return a.name == b.name && a.value == b.value; });
+}
+
+Text say(std::string id, std::vector<Argument> arguments) {
+    Text text;
+    text.id = std::move(id);
+    text.arguments = std::move(arguments);
+    return text;
+}
+
+}  // namespace tensorup

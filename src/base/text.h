@@ -1,0 +1,38 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <vector>
+
+#include "base/version.h"
+
+namespace tensorup {
+
+struct Argument;
+
+/// Words for a person, not yet put into a language: either literal text, or the id of a message in data/messages with
+/// values for its named parameters. Messages::render turns it into a string.
+struct Text {
+    Text() = default;
+    Text(std::string words) : literal(std::move(words)) {}
+    Text(const char* words) : literal(words) {}
+    Text(const Version& version) : literal(version.text()) {}
+    template <std::integral Number>
+    Text(Number number) : literal(std::to_string(number)) {}
+
+    bool operator==(const Text& other) const;
+
+    std::string literal;
+    std::string id;
+    std::vector<Argument> arguments;
+};
+
+struct Argument {
+    std::string name;
+    Text value;
+};
+
+/// The message `id`. Write the id and the names as literals: a test holds each call against data/messages.
+Text say(std::string id, std::vector<Argument> arguments = {});
+
+}  // namespace tensorup

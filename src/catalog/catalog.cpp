@@ -1,0 +1,55 @@
+#include "catalog/catalog.h"
+
+namespace tensorup {
+namespace {
+
+template <class Predicate>
+const Generation* first_generation(const std::vector<Generation>& generations, Predicate matches) {
+    const auto found = std::find_if(generations.begin(), generations.end(), matches);
+    return found != generations.end() ? &*found : nullptr;
+}
+
+/// " tesla v100 sxm2 " for "Tesla V100-SXM2", so that a search finds whole words.
+std::string padded_words(std::string_view name) {
+    return " " + join(split(lower(name), " -_/()[]"), " ") + " ";
+}
+
+}  // namespace
+
+const Release& Catalog::release_near(const Version& version) const {
+    const auto series = version.series();
+    return *std::find_if(releases.begin(), releases.end() - 1, [&](const Release& r) { return r.series <= series; });
+}
+
+const Toolkit& Catalog::toolkit_near(const Version& version) const {
+    const auto series = version.series();
+    return *std::find_if(toolkits.rbegin(), toolkits.rend() - 1, [&](const Toolkit& t) { return t.version <= series; });
+}
+
+const Generation* Catalog::generation(const Version& capability) const {
+    return first_generation(generations, [&](const Generation& g) { return g.capability == capability; });
+}
+
+const Generation* Catalog::generation_by_pci(long long device) const {
+    return first_generation(generations, [&](const Generation& g) {
+        return std::any_of(g.pci.begin(), g.pci.end(),
+                           [&](const auto& ids) { return ids.first <= device && device <= ids.second; });
+    });
+}
+
+const Generation* Catalog::generation_by_name(std::string_view name) const {
+    const auto words = padded_words(name);
+    const Generation* best = nullptr;
+    size_t longest = 0;
+    for (const auto& candidate : generations) {
+        for (const auto& model : candidate.models) {
+            if (model.size() > longest && contains(words, padded_words(model))) {
+                best = &candidate;
+                longest = model.size();
+            }
+        }
+    }
+    return best;
+}
+
+}  // namespace tensorup

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "base/platform.h"
+#include "base/range.h"
+#include "base/strings.h"
+#include "catalog/data_files.h"
+
+// Each struct is one kind of entry under data/. The head of its file explains the fields.
+
+namespace tensorup {
+
+/// Compute capabilities: machine code runs on later minors of its major, PTX compiles for anything later.
+struct GpuCode {
+    Versions sass;
+    Versions ptx;
+};
+
+/// The versions of each compiler that will do, by its name among a machine's tools.
+using Compilers = std::map<std::string, Range>;
+
+struct BuildLimits {
+    Version bazel;
+    Range bazel_accepts;
+    Range cuda;
+    Range capabilities;
+    Compilers compilers;
+    Strings windows;
+    Strings hermetic;
+    bool xla = false;
+};
+
+/// releases.toml
+struct Release {
+    Version series;
+    Strings cpu_requires;
+    std::optional<Version> glibc;
+    std::string cpu_package;
+    std::string gpu_package;
+    std::vector<Os> gpu_on;
+    Version cuda;
+    Version cudnn;
+    Range loads_cuda;
+    GpuCode code;
+    BuildLimits build;
+};
+
+/// wheels.toml
+struct Wheel {
+    std::string package;
+    Version version;
+    Os os = Os::linux;
+    Versions pythons;
+    std::optional<Version> glibc;
+    long long megabytes = 0;
+    Strings declares;
+};
+
+/// conda_forge.toml
+struct CondaBuild {
+    Version version;
+    Os os = Os::linux;
+    Versions pythons;
+    Strings specs;
+    Strings cpu_requires;
+    std::optional<Version> glibc;
+    long long megabytes = 0;
+    std::optional<Version> cuda;
+    std::optional<Version> cudnn;
+    GpuCode code;
+};
+
+/// cuda.toml
+struct Toolkit {
+    Version version;
+    std::map<Os, Version> driver;
+    std::map<Os, Version> oldest_driver;
+    Range capabilities;
+    std::optional<Version> unreliable_from;
+    Compilers compilers;
+    Version cudnn;
+};
+
+/// gpus.toml
+struct Generation {
+    Version capability;
+    std::string architecture;
+    Version first_cuda;
+    std::optional<Version> last_driver;
+    std::vector<std::pair<long long, long long>> pci;
+    Strings models;
+};
+
+/// gpu_runtimes.toml
+struct Runtime {
+    Range tensorflow;
+    std::vector<Os> os;
+    Version cuda;
+    Version cudnn;
+    Range capabilities;
+    std::optional<Version> glibc;
+    std::string extra;
+    Strings pip;
+    Strings conda;
+    Versions other_cuda;
+    Strings other_cuda_pip;
+    bool ptxas = false;
+    long long megabytes = 0;
+};
+
+/// pins.toml
+struct PinRule {
+    Range tensorflow;
+    Range python;
+    std::string when;
+    Strings pins;
+    std::string why;
+};
+
+struct Download {
+    std::string url;
+    std::string sha256;
+    std::string member;
+};
+
+/// installers.toml
+struct Installer {
+    std::string name;
+    Range accepts;
+    std::string pip;
+    std::map<Os, Download> download;
+};
+
+/// Everything that tensorup knows without looking at a machine. Releases, wheels and builds are newest first;
+/// toolkits and generations oldest first.
+struct Catalog {
+    /// Fails with bad-input, naming the file, line and key.
+    static Result<Catalog> load(const FileTable& files);
+
+    /// The entry for this version's series, else the nearest older one, else the oldest.
+    const Release& release_near(const Version& version) const;
+    const Toolkit& toolkit_near(const Version& version) const;
+
+    const Generation* generation(const Version& capability) const;
+    const Generation* generation_by_pci(long long device) const;
+    const Generation* generation_by_name(std::string_view name) const;
+
+    Version oldest_unasked;
+    std::vector<Release> releases;
+    std::vector<Wheel> wheels;
+    std::vector<CondaBuild> conda_builds;
+    std::vector<Toolkit> toolkits;
+    std::vector<Generation> generations;
+    std::vector<Runtime> runtimes;
+    std::vector<PinRule> pin_rules;
+    std::map<std::string, Installer> installers;
+    Strings wheels_only;
+    Strings conda_plumbing;
+    /// The programs of data/python that run inside an environment.
+    FileTable scripts;
+};
+
+}  // namespace tensorup

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include "base/range.h"
+#include "base/strings.h"
+#include "catalog/data_files.h"
+
+namespace tensorup {
+
+/// Typed reading of one table in a data file; private to this layer. A key that is missing or has the wrong form reads
+/// as empty and leaves its complaint in `problem`, so a loader reads straight through and checks once.
+class Entry {
+  public:
+    Entry(const toml::table& table, std::string_view file, std::optional<Finding>& problem)
+        : table_(&table), file_(file), problem_(&problem) {}
+
+    bool holds(std::string_view key) const { return table_->at_path(key).node() != nullptr; }
+
+    std::string text(std::string_view key) const;
+    long long number(std::string_view key) const;
+    bool flag(std::string_view key) const;
+    Version version(std::string_view key) const;
+    Range range(std::string_view key) const;
+    std::vector<Entry> entries(std::string_view key) const;
+
+    // These may be left out.
+    std::string text_or_empty(std::string_view key) const { return holds(key) ? text(key) : ""; }
+    std::optional<Version> optional_version(std::string_view key) const;
+    std::optional<Range> optional_range(std::string_view key) const;
+    Strings texts(std::string_view key) const;
+    Versions versions(std::string_view key) const;
+
+    /// Records that `key` is wrong, unless something else was before.
+    void reject(std::string_view key) const;
+
+  private:
+    template <class T>
+    T value(std::string_view key) const;
+
+    const toml::table* table_;
+    std::string_view file_;
+    std::optional<Finding>* problem_;
+};
+
+Result<toml::table> parse_data_file(std::string_view name, std::string_view content);
+
+}  // namespace tensorup

@@ -1,0 +1,233 @@
+#include "catalog/catalog.h"
+#include "catalog/entry.h"
+
+namespace tensorup {
+namespace {
+
+Os os_named(const Entry& entry, std::string_view key, const std::string& name) {
+    if (name != os_name(Os::linux) && name != os_name(Os::windows)) {
+        entry.reject(key);
+    }
+    return name == os_name(Os::windows) ? Os::windows : Os::linux;
+}
+
+std::vector<Os> systems(const Entry& entry, std::string_view key) {
+    std::vector<Os> found;
+    for (const auto& name : entry.texts(key)) {
+        found.push_back(os_named(entry, key, name));
+    }
+    return found;
+}
+
+std::map<Os, Version> per_system(const Entry& entry, const std::string& key) {
+    return {{Os::linux, entry.version(key + ".linux")}, {Os::windows, entry.version(key + ".windows")}};
+}
+
+Compilers compilers(const Entry& entry, const std::string& prefix) {
+    Compilers found;
+    for (const char* name : {"gcc", "clang", "msvc"}) {
+        if (const auto range = entry.optional_range(prefix + name)) {
+            found[name] = *range;
+        }
+    }
+    return found;
+}
+
+Versions some_versions(const Entry& entry, std::string_view key) {
+    auto found = entry.versions(key);
+    if (found.empty()) {
+        entry.reject(key);
+    }
+    return found;
+}
+
+Release read_release(const Entry& e) {
+    if (e.texts("build.windows").empty()) {
+        e.reject("build.windows");
+    }
+    return {.series = e.version("series"),
+            .cpu_requires = e.texts("cpu_requires"),
+            .glibc = e.optional_version("glibc"),
+            .cpu_package = e.text("cpu_package"),
+            .gpu_package = e.text("gpu_package"),
+            .gpu_on = systems(e, "gpu_on"),
+            .cuda = e.version("cuda"),
+            .cudnn = e.version("cudnn"),
+            .loads_cuda = e.range("loads_cuda"),
+            .code = {some_versions(e, "sass"), e.versions("ptx")},
+            .build = {.bazel = e.version("build.bazel"),
+                      .bazel_accepts = e.range("build.bazel_accepts"),
+                      .cuda = e.range("build.cuda"),
+                      .capabilities = e.range("build.capabilities"),
+                      .compilers = compilers(e, "build."),
+                      .windows = e.texts("build.windows"),
+                      .hermetic = e.texts("build.hermetic"),
+                      .xla = e.flag("build.xla")}};
+}
+
+Wheel read_wheel(const Entry& e) {
+    return {.package = e.text("package"),
+            .version = e.version("version"),
+            .os = os_named(e, "os", e.text("os")),
+            .pythons = some_versions(e, "pythons"),
+            .glibc = e.optional_version("glibc"),
+            .megabytes = e.number("megabytes"),
+            .declares = e.texts("declares")};
+}
+
+CondaBuild read_conda_build(const Entry& e) {
+    const bool gpu = e.holds("cuda");
+    return {.version = e.version("version"),
+            .os = os_named(e, "os", e.text("os")),
+            .pythons = some_versions(e, "pythons"),
+            .specs = e.texts("specs"),
+            .cpu_requires = e.texts("cpu_requires"),
+            .glibc = e.optional_version("glibc"),
+            .megabytes = e.number("megabytes"),
+            .cuda = e.optional_version("cuda"),
+            .cudnn = gpu ? std::optional(e.version("cudnn")) : std::nullopt,
+            .code = {gpu ? some_versions(e, "sass") : Versions(), e.versions("ptx")}};
+}
+
+Toolkit read_toolkit(const Entry& e) {
+    return {.version = e.version("version"),
+            .driver = per_system(e, "driver"),
+            .oldest_driver = per_system(e, e.holds("oldest_driver") ? "oldest_driver" : "driver"),
+            .capabilities = e.range("capabilities"),
+            .unreliable_from = e.optional_version("unreliable_from"),
+            .compilers = compilers(e, ""),
+            .cudnn = e.version("cudnn")};
+}
+
+Generation read_generation(const Entry& e) {
+    Generation generation{.capability = e.version("capability"),
+                          .architecture = e.text("architecture"),
+                          .first_cuda = e.version("first_cuda"),
+                          .last_driver = e.optional_version("last_driver"),
+                          .models = e.texts("models")};
+    for (const auto& span : e.texts("pci")) {
+        const auto ends = split(span, "-");
+        if (ends.size() == 2 && parse_integer(ends[0], 16) && parse_integer(ends[1], 16)) {
+            generation.pci.emplace_back(*parse_integer(ends[0], 16), *parse_integer(ends[1], 16));
+        } else {
+            e.reject("pci");
+        }
+    }
+    return generation;
+}
+
+Runtime read_runtime(const Entry& e) {
+    return {.tensorflow = e.range("tensorflow"),
+            .os = systems(e, "os"),
+            .cuda = e.version("cuda"),
+            .cudnn = e.version("cudnn"),
+            .capabilities = e.range("capabilities"),
+            .glibc = e.optional_version("glibc"),
+            .extra = e.text_or_empty("extra"),
+            .pip = e.texts("pip"),
+            .conda = e.texts("conda"),
+            .other_cuda = e.versions("other_cuda"),
+            .other_cuda_pip = e.texts("other_cuda_pip"),
+            .ptxas = e.flag("ptxas"),
+            .megabytes = e.number("megabytes")};
+}
+
+PinRule read_pin_rule(const Entry& e) {
+    return {.tensorflow = e.range("tensorflow"),
+            .python = e.optional_range("python").value_or(Range()),
+            .when = e.text_or_empty("when"),
+            .pins = e.texts("pins"),
+            .why = e.text("why")};
+}
+
+Installer read_installer(const Entry& e) {
+    Installer installer{.name = e.text("name"), .accepts = e.range("accepts"), .pip = e.text_or_empty("pip")};
+    for (const Os os : {Os::linux, Os::windows}) {
+        if (const auto key = "download." + std::string(os_name(os)); e.holds(key)) {
+            installer.download[os] = {e.text(key + ".url"), e.text(key + ".sha256"), e.text_or_empty(key + ".member")};
+        }
+    }
+    return installer;
+}
+
+/// Opens data files one after another, and keeps the first thing wrong with any.
+class Reader {
+  public:
+    explicit Reader(const FileTable& files) : files_(files) {}
+
+    /// Valid until the next call.
+    Entry open(const char* name) {
+        auto parsed = parse_data_file(name, files_.at(name));
+        if (!parsed && !problem) {
+            problem = parsed.error();
+        }
+        table_ = std::move(parsed).value_or(toml::table());
+        return {table_, name, problem};
+    }
+
+    std::optional<Finding> problem;
+
+  private:
+    const FileTable& files_;
+    toml::table table_;
+};
+
+template <class T>
+std::vector<T> read_all(const Entry& file, std::string_view key, T (*read)(const Entry&), bool may_be_empty = true) {
+    std::vector<T> values;
+    for (const auto& entry : file.entries(key)) {
+        values.push_back(read(entry));
+    }
+    if (values.empty() && !may_be_empty) {
+        file.reject(key);
+    }
+    return values;
+}
+
+template <class T, class Order>
+void sort_by(std::vector<T>& values, Version T::*member, Order order) {
+    std::stable_sort(values.begin(), values.end(), [&](const T& a, const T& b) { return order(a.*member, b.*member); });
+}
+
+}  // namespace
+
+Result<Catalog> Catalog::load(const FileTable& files) {
+    Catalog catalog;
+    Reader reader(files);
+    const auto releases_file = reader.open("releases.toml");
+    catalog.oldest_unasked = releases_file.version("oldest_unasked");
+    catalog.releases = read_all(releases_file, "release", read_release, false);
+    catalog.wheels = read_all(reader.open("wheels.toml"), "wheels", read_wheel, false);
+    catalog.conda_builds = read_all(reader.open("conda_forge.toml"), "build", read_conda_build);
+    catalog.toolkits = read_all(reader.open("cuda.toml"), "toolkit", read_toolkit, false);
+    catalog.generations = read_all(reader.open("gpus.toml"), "generation", read_generation);
+    catalog.runtimes = read_all(reader.open("gpu_runtimes.toml"), "runtime", read_runtime);
+    catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
+
+    const auto installers_file = reader.open("installers.toml");
+    catalog.wheels_only = installers_file.texts("wheels_only");
+    catalog.conda_plumbing = installers_file.texts("conda_plumbing");
+    for (const auto& installer : read_all(installers_file, "installer", read_installer)) {
+        catalog.installers[installer.name] = installer;
+    }
+    if (!catalog.installers.contains("uv") || !catalog.installers.contains("micromamba")) {
+        installers_file.reject("installer");
+    }
+    if (reader.problem) {
+        return fail(*reader.problem);
+    }
+
+    for (const auto& [name, content] : files) {
+        if (constexpr std::string_view folder = "python/"; name.starts_with(folder)) {
+            catalog.scripts[name.substr(folder.size())] = content;
+        }
+    }
+    sort_by(catalog.releases, &Release::series, std::greater());
+    sort_by(catalog.wheels, &Wheel::version, std::greater());
+    sort_by(catalog.conda_builds, &CondaBuild::version, std::greater());
+    sort_by(catalog.toolkits, &Toolkit::version, std::less());
+    sort_by(catalog.generations, &Generation::capability, std::less());
+    return catalog;
+}
+
+}  // namespace tensorup

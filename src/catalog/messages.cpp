@@ -1,0 +1,45 @@
+#include "catalog/messages.h"
+
+#include "base/decode.h"
+#include "catalog/entry.h"
+
+namespace tensorup {
+
+Result<Messages> Messages::load(const FileTable& files) {
+    Messages messages;
+    for (const auto& [name, content] : files) {
+        if (!name.starts_with("messages/en/")) {
+            continue;
+        }
+        const auto root = parse_data_file(name, content);
+        TRY(root);
+        const toml::table no_messages;
+        for (const auto& [group, node] : *root) {
+            for (const auto& [key, pattern] : node.is_table() ? *node.as_table() : no_messages) {
+                messages.patterns_[std::string(group).append(".").append(key)] = pattern.value_or(std::string());
+            }
+        }
+    }
+    return messages;
+}
+
+std::string Messages::render(const Text& text) const {
+    if (text.id.empty()) {
+        return printable_utf8(text.literal);
+    }
+    const auto found = patterns_.find(text.id);
+    std::string_view pattern = found != patterns_.end() ? found->second : text.id;
+    std::string words;
+    for (auto open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
+        const auto close = pattern.find('}', open);
+        const auto name = pattern.substr(open + 1, close - open - 1);
+        const auto argument = std::find_if(text.arguments.begin(), text.arguments.end(),
+                                           [&](const Argument& candidate) { return candidate.name == name; });
+        const bool known = close != std::string_view::npos && argument != text.arguments.end();
+        words.append(pattern.substr(0, open)).append(known ? render(argument->value) : "{");
+        pattern.remove_prefix((known ? close : open) + 1);
+    }
+    return words.append(pattern);
+}
+
+}  // namespace tensorup

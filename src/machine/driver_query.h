@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ostream>
+#include <string_view>
+
+namespace tensorup {
+
+/// tensorup starts itself with this one argument to ask the driver, since a broken driver hangs or crashes its caller.
+inline constexpr std::string_view driver_query_argument = "--query-driver";
+
+/// Writes what the driver's libraries say, one fact a line, flushed so that a crash loses nothing before it:
+/// "driver 570.124.06", "cuda 12.8", "gpu 8.9 MEGABYTES NAME", and last "ok", "absent", "mismatch" or "failed CODE".
+void query_driver(std::ostream& out);
+
+}  // namespace tensorup

@@ -1,0 +1,16 @@
+#include "machine/machine.h"
+
+namespace tensorup {
+
+Versions Machine::tool_versions(std::string_view name) const {
+    Versions versions;
+    for (size_t i = 0; tools && i < tools->size(); ++i) {
+        if (const auto& tool = (*tools)[i]; tool.name == name && tool.version) {
+            versions.push_back(*tool.version);
+        }
+    }
+    std::sort(versions.begin(), versions.end(), std::greater());
+    return versions;
+}
+
+}  // namespace tensorup

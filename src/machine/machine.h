@@ -1,0 +1,74 @@
+#pragma once
+
+#include "base/strings.h"
+#include "base/version.h"
+
+// Everything known about a computer. An empty optional or string is unknown; an empty list is none.
+
+namespace tensorup {
+
+/// For what may be known to be absent: a driver, glibc.
+template <class T>
+struct Fact {
+    bool known = false;
+    std::optional<T> value;
+
+    bool is_absent() const { return known && !value; }
+    bool operator==(const Fact&) const = default;
+};
+
+struct Gpu {
+    std::string name;
+    std::optional<Version> capability;
+    std::optional<long long> memory_mb;
+    std::string pci_id;
+
+    bool operator==(const Gpu&) const = default;
+};
+
+struct Python {
+    std::optional<Version> version;  ///< Unknown for one that hung or crashed.
+    std::optional<long long> bits;
+    std::string path;
+    std::string variant;  ///< Empty for ordinary CPython; else "pypy", "free-threaded" and the like.
+    std::string origin;
+
+    bool operator==(const Python&) const = default;
+};
+
+struct Tool {
+    std::string name;
+    std::optional<Version> version;
+    std::string path;
+
+    bool operator==(const Tool&) const = default;
+};
+
+struct Machine {
+    std::string os_kind;
+    std::string os_version;
+    std::string arch;
+    Fact<Version> glibc;
+    std::optional<bool> wsl;
+
+    std::string cpu_name;
+    std::optional<long long> threads;
+    std::optional<Strings> cpu_features;
+    std::optional<long long> memory_mb;
+    std::optional<long long> disk_free_mb;
+
+    Fact<Version> driver;
+    std::optional<Version> driver_cuda;  ///< The newest CUDA that the driver says it serves.
+    bool driver_mismatch = false;        ///< Its kernel module and its library differ in version.
+    std::optional<std::vector<Gpu>> gpus;
+
+    std::optional<std::vector<Python>> pythons;
+    std::optional<std::vector<Tool>> tools;
+
+    /// The known versions of the tools called `name`, newest first.
+    Versions tool_versions(std::string_view name) const;
+
+    bool operator==(const Machine&) const = default;
+};
+
+}  // namespace tensorup

@@ -1,0 +1,229 @@
+// People write machine files by hand too, so letter case and quotes round a number do not matter. A value that could be
+// misread is refused instead: the number 3.10 is 3.1.
+
+#include <nlohmann/json.hpp>
+
+#include "machine/machine_json.h"
+
+namespace tensorup {
+namespace {
+
+constexpr size_t largest_machine_file = 1U << 20U;
+constexpr int deepest_nesting = 32;
+constexpr size_t most_keys = 20000;
+
+/// One JSON object. A value of the wrong form reads as unknown, and the first such leaves its complaint in `problem`.
+class Fields {
+  public:
+    Fields(const Json* object, std::string path, std::optional<Text>& problem)
+        : object_(object), path_(std::move(path)), problem_(&problem) {}
+
+    /// Nothing for a key that is missing or null.
+    const Json* find(std::string_view key) const {
+        const auto* value = find_even_null(key);
+        return value != nullptr && !value->is_null() ? value : nullptr;
+    }
+
+    Fields object(const char* key) const {
+        const auto* value = find(key);
+        return {accept(key, value, value != nullptr && value->is_object(), say("machine.an-object")),
+                path_ + key + ".", *problem_};
+    }
+
+    std::string text(const char* key) const {
+        const auto* value = find(key);
+        value = accept(key, value, value != nullptr && value->is_primitive(), say("machine.a-text"));
+        if (value == nullptr) {
+            return {};
+        }
+        return value->is_string() ? std::string(trim(value->get<std::string>())) : value->dump();
+    }
+
+    std::optional<long long> count(const char* key) const {
+        const auto spelling = text(key);
+        const auto number = parse_integer(spelling.substr(0, spelling.size() - (spelling.ends_with(".0") ? 2 : 0)));
+        return accept(key, find(key), number >= 0, say("machine.a-count")) != nullptr ? number : std::nullopt;
+    }
+
+    std::optional<bool> flag(const char* key) const {
+        const auto word = lower(text(key));
+        const auto* value = accept(key, find(key), word == "true" || word == "false", say("machine.a-flag"));
+        return value != nullptr ? std::optional(word == "true") : std::nullopt;
+    }
+
+    /// `from_number` is for capabilities, whose minor is one digit.
+    std::optional<Version> version(const char* key, bool from_number = false) const {
+        const auto* value = find(key);
+        const auto spelling = text(key);
+        if (spelling.empty() || lower(spelling) == "unknown") {
+            return std::nullopt;
+        }
+        // Distributions add their own build to a version: "11.4.0-1ubuntu1".
+        auto parsed = Version::parse(spelling);
+        parsed = parsed ? parsed : Version::parse(spelling.substr(0, spelling.find_first_of("- ")));
+        const bool readable = parsed && (from_number || !value->is_number_float());
+        return accept(key, value, readable, say("machine.a-version")) != nullptr ? parsed : std::nullopt;
+    }
+
+    Fact<Version> fact(const char* key) const {
+        const auto* value = find_even_null(key);
+        auto parsed = version(key);
+        return {parsed || (value != nullptr && value->is_null()), parsed};
+    }
+
+    template <class Read>
+    auto list(const char* key, Read read) const {
+        std::optional<std::vector<decltype(read(*this))>> items;
+        const auto* value = find(key);
+        const bool objects = value != nullptr && value->is_array() &&
+                             std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_object(); });
+        if (accept(key, value, objects, say("machine.a-list")) != nullptr) {
+            items.emplace();
+            for (const auto& item : *value) {
+                items->push_back(read(Fields(&item, path_ + key + "[" + std::to_string(items->size()) + "].", *problem_)));
+            }
+        }
+        return items;
+    }
+
+    /// A list of words, or one string of them as /proc/cpuinfo has it.
+    std::optional<Strings> words(const char* key) const {
+        const auto* value = find(key);
+        const bool strings = value != nullptr && !value->is_object() &&
+                             std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_string(); });
+        if (accept(key, value, strings, say("machine.a-word-list")) == nullptr) {
+            return std::nullopt;
+        }
+        Strings found;
+        for (const auto& item : *value) {
+            append(found, split(lower(item.get<std::string>()), " ,"));
+        }
+        return found;
+    }
+
+    const Json* accept(const char* key, const Json* value, bool fits, const Text& wanted) const {
+        if (value != nullptr && !fits && !*problem_) {
+            *problem_ = say("machine.bad-value",
+                            {{"key", path_ + key}, {"wanted", wanted}, {"value", value->dump().substr(0, 60)}});
+        }
+        return fits ? value : nullptr;
+    }
+
+  private:
+    const Json* find_even_null(std::string_view key) const {
+        if (object_ != nullptr) {
+            for (auto item = object_->begin(); item != object_->end(); ++item) {
+                if (lower(trim(item.key())) == key) {
+                    return &item.value();
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    const Json* object_;
+    std::string path_;
+    std::optional<Text>* problem_;
+};
+
+std::optional<Strings> read_features(const Fields& cpu) {
+    auto features = cpu.words("features");
+    for (size_t i = 0; features && i < features->size(); ++i) {
+        auto& name = (*features)[i];
+        name = name == "sse3" ? "pni" : replace_all(name, ".", "_");
+    }
+    return features;
+}
+
+Gpu read_gpu(const Fields& gpu) {
+    const auto capability = gpu.version("compute_capability", true);
+    // "86" and "8.6" are both in use, and "12" could be either 1.2 or 12.0.
+    gpu.accept("compute_capability", gpu.find("compute_capability"), !capability || capability->size() == 2,
+               say("machine.a-capability"));
+    return {gpu.text("name"), capability, gpu.count("memory_mb"), gpu.text("pci_id")};
+}
+
+Python read_python(const Fields& python) {
+    return {python.version("version"), python.count("bits"), python.text("path"), lower(python.text("variant")),
+            lower(python.text("origin"))};
+}
+
+Tool read_tool(const Fields& tool) {
+    return {lower(tool.text("name")), tool.version("version"), tool.text("path")};
+}
+
+Machine read_fields(const Fields& top) {
+    const auto os = top.object("os");
+    const auto cpu = top.object("cpu");
+    const auto arch = lower(os.text("arch"));
+    return {.os_kind = lower(os.text("kind")),
+            .os_version = os.text("version"),
+            .arch = has(Strings{"amd64", "x64", "x86-64"}, arch) ? "x86_64" : arch,
+            .glibc = os.fact("glibc"),
+            .wsl = os.flag("wsl"),
+            .cpu_name = cpu.text("name"),
+            .threads = cpu.count("threads"),
+            .cpu_features = read_features(cpu),
+            .memory_mb = top.count("memory_mb"),
+            .disk_free_mb = top.count("disk_free_mb"),
+            .driver = top.fact("driver"),
+            .driver_cuda = top.version("driver_cuda"),
+            .driver_mismatch = top.flag("driver_mismatch").value_or(false),
+            .gpus = top.list("gpus", read_gpu),
+            .pythons = top.list("pythons", read_python),
+            .tools = top.list("tools", read_tool)};
+}
+
+tl::expected<Json, Text> parse_json(std::string_view text) {
+    // An ordered object finds a key by search, so the number of keys needs a limit as much as the depth does.
+    size_t keys = 0;
+    const auto within_limits = [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {
+        if (depth > deepest_nesting || (event == Json::parse_event_t::key && ++keys > most_keys)) {
+            throw std::length_error("past a limit");
+        }
+        return true;
+    };
+    try {
+        return Json::parse(text, within_limits, true, true);
+    } catch (const std::length_error&) {
+        return tl::unexpected(say("machine.too-deep", {{"depth", deepest_nesting}, {"keys", most_keys}}));
+    } catch (const Json::exception& problem) {
+        const std::string reason = problem.what();
+        return tl::unexpected(say("machine.not-json", {{"reason", reason.substr(reason.find("] ") + 2, 300)}}));
+    }
+}
+
+}  // namespace
+
+Result<Machine> parse_machine(std::string_view text, const std::string& file) {
+    const auto refuse = [&](const Text& why) {
+        return fail(cause::bad_input, say("machine.bad-file", {{"file", file}, {"why", why}}));
+    };
+    const auto json = parse_json(text);
+    if (!json) {
+        return refuse(json.error());
+    }
+    std::optional<Text> problem;
+    const Fields top(json->is_object() ? &*json : nullptr, "", problem);
+    if (const auto schema = top.count("schema"); schema && *schema != 1) {
+        return refuse(say("machine.other-schema", {{"schema", *schema}}));
+    }
+    const Strings parts = {"schema", "os", "cpu", "gpus", "pythons"};
+    if (top.find("route") != nullptr ||
+        std::none_of(parts.begin(), parts.end(), [&](const auto& key) { return top.find(key) != nullptr; })) {
+        return refuse(say("machine.not-a-machine"));
+    }
+    auto machine = read_fields(top);
+    if (problem) {
+        return refuse(*problem);
+    }
+    return machine;
+}
+
+Result<Machine> read_machine(const fs::path& file) {
+    return read_text(file, largest_machine_file).and_then([&](const std::string& text) {
+        return parse_machine(text, to_utf8(file));
+    });
+}
+
+}  // namespace tensorup

@@ -1,0 +1,78 @@
+#include "machine/probe.h"
+
+#include <future>
+#include <thread>
+
+#include "machine/probe_gpus.h"
+#include "machine/probe_pythons.h"
+#include "machine/probe_tools.h"
+#include "os/cpu.h"
+#include "os/system.h"
+
+namespace tensorup {
+namespace {
+
+/// Starts `work` on a thread that nobody has to wait for: a dead network drive on PATH blocks a read for ever.
+template <class Work>
+auto start_probe(Work work) {
+    std::packaged_task<decltype(work())()> task(std::move(work));
+    auto answer = task.get_future();
+    std::thread(std::move(task)).detach();
+    return answer;
+}
+
+template <class T>
+std::optional<T> collect(std::future<T>& answer, std::chrono::steady_clock::time_point deadline, const Text& what,
+                         Findings& findings) {
+    if (answer.wait_until(deadline) == std::future_status::ready) {
+        return answer.get();
+    }
+    findings.push_back(warning(cause::timeout, say("probe.no-answer", {{"what", what}})));
+    return std::nullopt;
+}
+
+void describe_system(Machine& machine) {
+    const auto system = system_facts();
+    machine.os_kind = os_name(host_os());
+    machine.os_version = system.version;
+    machine.arch = system.arch;
+    machine.glibc = {true, system.glibc};
+    machine.wsl = system.wsl;
+    machine.threads = system.threads;
+    machine.memory_mb = system.memory_mb;
+    machine.disk_free_mb = free_megabytes(".");
+    if (const auto cpu = own_cpu()) {
+        machine.cpu_name = cpu_name(*cpu);
+        machine.cpu_features = cpu_features(*cpu);
+    }
+}
+
+}  // namespace
+
+std::chrono::milliseconds probe_time_limit() {
+    const auto seconds = parse_integer(variable("TENSORUP_PROBE_SECONDS").value_or(""));
+    return std::chrono::seconds(std::clamp(seconds.value_or(5), 1LL, 3600LL));
+}
+
+Probed probe_machine(const Catalog& catalog) {
+    const auto deadline = std::chrono::steady_clock::now() + probe_time_limit() + std::chrono::seconds(2);
+    auto driver = start_probe(ask_driver);
+    auto pythons = start_probe(probe_pythons);
+    auto tools = start_probe(probe_tools);
+
+    Probed probed;
+    auto& [machine, findings] = probed;
+    describe_system(machine);
+    describe_gpus(collect(driver, deadline, say("probe.the-driver"), findings).value_or(DriverAnswer()),
+                  nvidia_cards(), loaded_driver_version(), catalog, probed);
+    machine.pythons = collect(pythons, deadline, say("probe.the-pythons"), findings);
+    machine.tools = collect(tools, deadline, say("probe.the-tools"), findings);
+    for (const auto& python : machine.pythons.value_or(std::vector<Python>())) {
+        if (!python.version) {
+            findings.push_back(note(cause::unknown, say("probe.python-unknown", {{"path", python.path}})));
+        }
+    }
+    return probed;
+}
+
+}  // namespace tensorup

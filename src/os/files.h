@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+#include "base/result.h"
+
+namespace tensorup {
+
+namespace fs = std::filesystem;
+
+/// Text is UTF-8 inside tensorup. These two are the only crossings between text and paths.
+fs::path to_path(std::string_view utf8);
+std::string to_utf8(const fs::path& path);
+
+/// A failed file operation, with the cause that `code` shows: disk-full, permission, or else `otherwise`.
+Finding file_error(const fs::path& path, std::error_code code, std::string_view otherwise = cause::unknown);
+
+/// Fails with bad-input when the file cannot be read or holds more than `limit` bytes.
+Result<std::string> read_bytes(const fs::path& file, size_t limit);
+
+/// read_bytes, then decode_text.
+Result<std::string> read_text(const fs::path& file, size_t limit);
+
+/// Replaces the file whole or not at all, making its folders.
+Result<> write_file(const fs::path& file, std::string_view content);
+
+Result<> make_folders(const fs::path& folder);
+Result<> move_path(const fs::path& from, const fs::path& to);
+
+/// Removes a file or a tree, without following links. A path that is not there is no failure.
+Result<> remove_tree(const fs::path& path);
+
+// These never fail: what cannot be reached counts as not there.
+bool path_exists(const fs::path& path);  ///< True for a dangling link too.
+bool is_file(const fs::path& path);
+bool is_folder(const fs::path& path);
+std::vector<fs::path> list_folder(const fs::path& folder);  ///< Sorted.
+fs::path absolute_path(const fs::path& path);               ///< Normal, with no trailing separator; links are kept.
+fs::path real_path(const fs::path& path);                   ///< With links resolved, as far as the path exists.
+
+/// Free space where `path` is, or would be made.
+std::optional<long long> free_megabytes(const fs::path& path);
+
+/// A new private folder that is removed with its contents when this goes.
+class ScratchFolder {
+  public:
+    /// Under `parent`, or under the system's temporary folder.
+    static Result<ScratchFolder> make(const fs::path& parent = {});
+
+    ScratchFolder(ScratchFolder&& other) noexcept;
+    ScratchFolder& operator=(ScratchFolder&&) = delete;
+    ~ScratchFolder();
+
+    const fs::path& path() const { return path_; }
+
+  private:
+    explicit ScratchFolder(fs::path path) : path_(std::move(path)) {}
+
+    fs::path path_;
+};
+
+}  // namespace tensorup

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+
+#include "base/strings.h"
+#include "os/files.h"
+
+namespace tensorup {
+
+/// Changes to our own variables for a child; no value removes one.
+using Variables = std::map<std::string, std::optional<std::string>>;
+
+/// No shell is involved. A first word with no folder is looked up on PATH.
+struct Command {
+    Strings arguments;
+    Variables variables;
+    fs::path folder;
+};
+
+struct RunOptions {
+    std::optional<std::chrono::milliseconds> time_limit;
+    /// Called with each line of either stream as it comes.
+    std::function<void(std::string_view)> on_line;
+};
+
+enum class Ending { exited, not_started, timed_out, interrupted, illegal_instruction, killed, crashed };
+
+struct Outcome {
+    Ending ending = Ending::exited;
+    int status = 0;      ///< The exit status, when it exited.
+    std::string detail;  ///< The system's words for a failure to start, or for a signal.
+    std::string out;     ///< The last few megabytes of standard output.
+    std::string err;     ///< The same of standard error.
+
+    bool ok() const { return ending == Ending::exited && status == 0; }
+};
+
+/// Runs a command with no input. At the time limit or on Ctrl-C its whole process tree is ended. Never throws, never
+/// waits for a child that cannot be killed, and may be called from several threads.
+Outcome run_process(const Command& command, const RunOptions& options = {});
+
+/// From here on, Ctrl-C and requests to terminate only set a flag, so that the work in hand can be undone.
+void catch_interrupts();
+bool was_interrupted();
+
+}  // namespace tensorup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "base/platform.h"
+#include "os/files.h"
+
+namespace tensorup {
+
+Os host_os();
+
+/// An environment variable; an empty one counts as not set.
+std::optional<std::string> variable(const std::string& name);
+std::map<std::string, std::string> all_variables();
+
+/// Empty when the user has none.
+fs::path home_folder();
+
+/// Where tensorup keeps what it can fetch again: TENSORUP_CACHE, else the system's place for a user's caches.
+fs::path cache_folder();
+
+fs::path own_program();
+
+/// The folders on PATH, in order. Relative ones are left out, so a program in the current folder never runs unasked.
+std::vector<fs::path> search_path();
+
+bool is_program(const fs::path& file);
+
+/// A name is looked up on PATH; a path with a folder is made absolute.
+std::optional<fs::path> find_program(const std::string& name);
+
+enum class StandardStream { input, output, error };
+bool is_terminal(StandardStream stream);
+
+}  // namespace tensorup
