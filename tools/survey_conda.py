@@ -107,7 +107,7 @@ def solve(target: Target, prefix: Path, *, install: bool = False) -> list[Packag
     if target.glibc:
         overrides["CONDA_OVERRIDE_GLIBC"] = target.glibc
     shutil.rmtree(prefix, ignore_errors=True)
-    arguments = ["create", "-y", "-p", str(prefix), *target.specs, f"python={target.python}", "pip"]
+    arguments = ["create", "-y", "--no-pyc", "-p", str(prefix), *target.specs, f"python={target.python}", "pip"]
     result = micromamba(arguments if install else [*arguments, "--dry-run"], overrides)
     packages: list[Package] = result.get("actions", {}).get("LINK", [])
     return packages
@@ -138,7 +138,7 @@ def probe_failure(prefix: Path, model: str | None = None) -> str | None:
     """Run the probe, natively or under a QEMU model, and say how the model fell short, if it did."""
     emulator = ["qemu-x86_64", "-cpu", model] if model else []
     # A forced OpenBLAS kernel would crash on an older model whatever TensorFlow needs.
-    env = {name: value for name, value in os.environ.items() if name not in ("OPENBLAS_CORETYPE", "PYTHONPATH")}
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_CORETYPE", "PYTHON"))}
     done = subprocess.run(
         [*emulator, str(prefix / "bin/python"), "-s", "-c", PROBE],
         env=env | {"KERAS_HOME": str(prefix / "keras-home")},
@@ -169,15 +169,18 @@ def install_and_check(target: Target, prefix: Path) -> list[Package]:
     return packages
 
 
-def oldest_cpu(prefix: Path) -> tuple[list[str], str]:
+def oldest_cpu(prefix: Path, first_model: str) -> tuple[list[str], str]:
     """Return the features of the oldest model that computes, and the evidence.
 
     Going from old to new is cheaper than bisecting, because SIGILL comes early and only a success takes long.
     """
     features: list[str] = []
     older = ""
-    for model, added in CPU_MODELS.items():
+    skipped = list(CPU_MODELS).index(first_model)
+    for position, (model, added) in enumerate(CPU_MODELS.items()):
         features += added
+        if position < skipped:
+            continue
         failure = probe_failure(prefix, model)
         if failure is None:
             return features, f"computed under QEMU's {model}{older}"
@@ -227,7 +230,9 @@ def cuda_fields(prefix: Path, packages: list[Package]) -> dict[str, object]:
     }
 
 
-def survey(version: str, build: str, extra_specs: list[str], prefix: Path, *, quick: bool) -> dict[str, object]:
+def survey(
+    version: str, build: str, extra_specs: list[str], prefix: Path, *, first_model: str, quick: bool
+) -> dict[str, object]:
     specs = [f"tensorflow={version}={build}", *extra_specs]
     floors = []
     for python in published_pythons(version, build):
@@ -239,7 +244,7 @@ def survey(version: str, build: str, extra_specs: list[str], prefix: Path, *, qu
         raise SurveyError(f"no Python has a solution for {' '.join(specs)}")
 
     packages = install_and_check(Target(specs, floors[-1].python, floors[-1].archspec), prefix)
-    cpu_requires, evidence = oldest_cpu(prefix)
+    cpu_requires, evidence = oldest_cpu(prefix, first_model)
     cuda = cuda_fields(prefix, packages)
     glibc = max(linked_glibc(prefix), *(floor.glibc or "" for floor in floors), key=version_key)
     if not quick:
@@ -265,10 +270,12 @@ def main() -> int:
     parser.add_argument("build", help="a glob of build strings that fixes the build number, such as 'cpu_*_0'")
     parser.add_argument("--spec", action="append", default=[], help="a further package constraint; may be repeated")
     parser.add_argument("--quick", action="store_true", help="install for the newest Python and only solve the others")
+    parser.add_argument("--first-model", choices=CPU_MODELS, default="Opteron_G1", help="try no CPU older than this")
     args = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory(prefix="survey-conda-") as scratch:
-            entry = survey(args.version, args.build, args.spec, Path(scratch) / "env", quick=args.quick)
+            prefix = Path(scratch) / "env"
+            entry = survey(args.version, args.build, args.spec, prefix, first_model=args.first_model, quick=args.quick)
     except (SurveyError, OSError, subprocess.TimeoutExpired) as error:
         log(f"error: {error}")
         return 1
