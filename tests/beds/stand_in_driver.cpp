@@ -3,7 +3,8 @@
 //
 //     g++ -std=c++20 -shared -fPIC -Wl,-soname,libcuda.so.1 stand_in_driver.cpp -o libcuda.so.1
 //
-// The same file serves as libnvidia-ml.so.1. The environment describes the machine:
+// The same file serves as libnvidia-ml.so.1, without which TensorFlow 2.21 lists no GPU. The environment describes
+// the machine:
 //
 //     STAND_IN_GPUS       NAME:CAPABILITY, separated by semicolons; empty for none  (NVIDIA GeForce RTX 4090:8.9)
 //     STAND_IN_CUDA       what cuDriverGetVersion gives                             (12080)
@@ -242,9 +243,8 @@ EXPORT int cuDeviceGet(int* device, int ordinal) {
 }
 
 EXPORT int cuDeviceGetName(char* name, int size, int device) {
-    return with_device(device, [&](const Gpu& gpu) {
-        std::snprintf(name, static_cast<std::size_t>(size), "%s", gpu.name.c_str());
-    });
+    return with_device(
+        device, [&](const Gpu& gpu) { std::snprintf(name, static_cast<std::size_t>(size), "%s", gpu.name.c_str()); });
 }
 
 EXPORT int cuDeviceGetAttribute(int* value, int attribute, int device) {
@@ -301,9 +301,32 @@ EXPORT int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
     return cuda_success;
 }
 
-// NVML. A handle is the address of its device.
+// TensorFlow 1.13 links to the driver, and cannot be imported unless every function that it names exists.
 
-EXPORT int nvmlInit_v2() {
+#define REFUSE(name)               \
+    EXPORT int name() {            \
+        return cuda_not_supported; \
+    }
+
+// clang-format off
+REFUSE(cuCtxEnablePeerAccess) REFUSE(cuCtxGetDevice) REFUSE(cuCtxGetSharedMemConfig) REFUSE(cuCtxSetSharedMemConfig)
+REFUSE(cuCtxSynchronize) REFUSE(cuDeviceGetProperties) REFUSE(cuDevicePrimaryCtxRelease)
+REFUSE(cuDevicePrimaryCtxSetFlags) REFUSE(cuEventCreate) REFUSE(cuEventDestroy_v2) REFUSE(cuEventElapsedTime)
+REFUSE(cuEventQuery) REFUSE(cuEventRecord) REFUSE(cuEventSynchronize) REFUSE(cuFuncGetAttribute)
+REFUSE(cuFuncSetCacheConfig) REFUSE(cuLaunchKernel) REFUSE(cuMemAllocManaged) REFUSE(cuMemAlloc_v2)
+REFUSE(cuMemFreeHost) REFUSE(cuMemFree_v2) REFUSE(cuMemGetAddressRange_v2) REFUSE(cuMemHostAlloc)
+REFUSE(cuMemHostRegister_v2) REFUSE(cuMemHostUnregister) REFUSE(cuMemcpyDtoDAsync_v2) REFUSE(cuMemcpyDtoD_v2)
+REFUSE(cuMemcpyDtoHAsync_v2) REFUSE(cuMemcpyDtoH_v2) REFUSE(cuMemcpyHtoDAsync_v2) REFUSE(cuMemcpyHtoD_v2)
+REFUSE(cuMemsetD32Async) REFUSE(cuMemsetD32_v2) REFUSE(cuMemsetD8Async) REFUSE(cuMemsetD8_v2)
+REFUSE(cuModuleGetFunction) REFUSE(cuModuleGetGlobal_v2) REFUSE(cuModuleLoadDataEx) REFUSE(cuModuleLoadFatBinary)
+REFUSE(cuModuleUnload) REFUSE(cuOccupancyMaxActiveBlocksPerMultiprocessor) REFUSE(cuOccupancyMaxPotentialBlockSize)
+REFUSE(cuPointerGetAttribute) REFUSE(cuStreamAddCallback) REFUSE(cuStreamCreate) REFUSE(cuStreamDestroy_v2)
+REFUSE(cuStreamQuery) REFUSE(cuStreamSynchronize) REFUSE(cuStreamWaitEvent)
+    // clang-format on
+
+    // NVML. A handle is the address of its device.
+
+    EXPORT int nvmlInit_v2() {
     const int status = initialize("STAND_IN_NVML_INIT");
     nvml_ready = status == nvml_success;
     return status;
