@@ -9,6 +9,7 @@ tensorup_layer(plan USES machine python runner)
 tensorup_layer(fetch USES os PRIVATE LibArchive::LibArchive)
 tensorup_layer(jobs USES plan fetch)
 tensorup_layer(report USES jobs PRIVATE fmt::fmt)
+tensorup_layer(cli PROGRAM tensorup USES report PRIVATE CLI11::CLI11)
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.toml" "${PROJECT_SOURCE_DIR}/data/*.py")
 add_custom_command(
@@ -20,10 +21,5 @@ add_custom_command(
 target_sources(catalog PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-file(GLOB cli CONFIGURE_DEPENDS cli/*.cpp)
-if(cli)
-add_executable(tensorup ${cli})
-target_link_libraries(tensorup PRIVATE report CLI11::CLI11)
 target_compile_definitions(tensorup PRIVATE TENSORUP_VERSION="${PROJECT_VERSION}")
 set_target_properties(tensorup PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-endif()

@@ -4,6 +4,10 @@
 
 namespace tensorup {
 
+std::string_view severity_name(Severity severity) {
+    return severity == Severity::error ? "error" : (severity == Severity::warning ? "warning" : "note");
+}
+
 Finding Finding::with_evidence(Text text, std::optional<int> line) const {
     Finding result = *this;
     result.evidence.push_back({std::move(text), line});

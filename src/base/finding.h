@@ -11,6 +11,8 @@ namespace tensorup {
 /// An error stops what the user asked for; a warning stops some programs; a note needs no action.
 enum class Severity { error, warning, note };
 
+std::string_view severity_name(Severity severity);
+
 struct Evidence {
     Text text;
     std::optional<int> line;

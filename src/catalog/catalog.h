@@ -116,6 +116,21 @@ struct PinRule {
     std::string why;
 };
 
+/// installers.toml
+struct FirstWheels {
+    std::string package;
+    Version from_python;
+    Versions versions;
+};
+
+/// signs.toml
+struct Sign {
+    std::string during;
+    Strings any_of;
+    std::string cause;
+    std::string message;
+};
+
 struct Download {
     std::string url;
     std::string sha256;
@@ -153,6 +168,8 @@ struct Catalog {
     std::vector<Runtime> runtimes;
     std::vector<PinRule> pin_rules;
     std::map<std::string, Installer> installers;
+    std::vector<FirstWheels> first_wheels;
+    std::vector<Sign> signs;
     Strings wheels_only;
     Strings conda_plumbing;
     /// The programs of data/python that run inside an environment.

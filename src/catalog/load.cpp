@@ -137,7 +137,15 @@ PinRule read_pin_rule(const Entry& e) {
             .python = e.optional_range("python").value_or(Range()),
             .when = e.text_or_empty("when"),
             .pins = e.texts("pins"),
-            .why = e.text("why")};
+            .why = e.text_or_empty("why")};
+}
+
+FirstWheels read_first_wheels(const Entry& e) {
+    return {e.text("package"), e.version("from_python"), some_versions(e, "versions")};
+}
+
+Sign read_sign(const Entry& e) {
+    return {e.text("during"), e.texts("any_of"), e.text("cause"), e.text("message")};
 }
 
 Installer read_installer(const Entry& e) {
@@ -203,9 +211,11 @@ Result<Catalog> Catalog::load(const FileTable& files) {
     catalog.generations = read_all(reader.open("gpus.toml"), "generation", read_generation);
     catalog.runtimes = read_all(reader.open("gpu_runtimes.toml"), "runtime", read_runtime);
     catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
+    catalog.signs = read_all(reader.open("signs.toml"), "sign", read_sign);
 
     const auto installers_file = reader.open("installers.toml");
     catalog.wheels_only = installers_file.texts("wheels_only");
+    catalog.first_wheels = read_all(installers_file, "first_wheels", read_first_wheels);
     catalog.conda_plumbing = installers_file.texts("conda_plumbing");
     for (const auto& installer : read_all(installers_file, "installer", read_installer)) {
         catalog.installers[installer.name] = installer;

@@ -94,6 +94,12 @@ Result<> make_folders(const fs::path& folder) {
     return checked(folder, code);
 }
 
+Result<> make_executable(const fs::path& file) {
+    std::error_code code;
+    fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add, code);
+    return checked(file, code);
+}
+
 Result<> move_path(const fs::path& from, const fs::path& to) {
     std::error_code code;
     fs::rename(from, to, code);

@@ -27,6 +27,7 @@ Result<std::string> read_text(const fs::path& file, size_t limit);
 Result<> write_file(const fs::path& file, std::string_view content);
 
 Result<> make_folders(const fs::path& folder);
+Result<> make_executable(const fs::path& file);
 Result<> move_path(const fs::path& from, const fs::path& to);
 
 /// Removes a file or a tree, without following links. A path that is not there is no failure.

@@ -32,4 +32,7 @@ std::optional<fs::path> find_program(const std::string& name);
 enum class StandardStream { input, output, error };
 bool is_terminal(StandardStream stream);
 
+/// One line of standard input; nothing at its end, or when a caught Ctrl-C cuts the wait short.
+std::optional<std::string> read_input_line();
+
 }  // namespace tensorup

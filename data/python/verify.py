@@ -1,0 +1,198 @@
+"""Computes with TensorFlow on the CPU or on each GPU, and holds the results against plain Python's.
+
+usage: python verify.py cpu|gpu EVENTS
+
+Each event is one line of JSON in the file EVENTS, written before the next thing is tried. After a crash or a hang the
+last line therefore says where it happened. Runs on Python 2.7 and 3, with TensorFlow 1.0 and later.
+"""
+
+import json
+import os
+import sys
+
+MYPY = False
+if MYPY:
+    from collections.abc import Callable
+    from typing import Any
+
+# The inputs are small whole numbers, which TF32 and every other format of a GPU hold exactly. What is left for this
+# tolerance is the rounding of convolution algorithms that go through a transform.
+TOLERANCE = 1e-3
+SIDE = 32
+IMAGE, CHANNELS, WINDOW, FILTERS = 8, 2, 3, 4
+RATE = 1.0 / 1024
+
+
+def emit(**event):
+    # type: (Any) -> None
+    with open(sys.argv[2], "a") as events:
+        events.write(json.dumps(event) + "\n")
+
+
+def filled(shape, seed):
+    # type: (list[int], int) -> Any
+    """Nested lists of numbers from -3 to 3, in no pattern that would hide swapped axes."""
+    if not shape:
+        return float((seed * seed // 7 + seed) % 7 - 3)
+    return [filled(shape[1:], seed * 31 + i + 1) for i in range(shape[0])]
+
+
+def flat(values):
+    # type: (Any) -> list[float]
+    return [number for part in values for number in flat(part)] if isinstance(values, list) else [float(values)]
+
+
+def product(a, b):
+    # type: (Any, Any) -> list[list[float]]
+    return [[sum(x * y for x, y in zip(row, column)) for column in zip(*b)] for row in a]
+
+
+def check_sum(tf, evaluate):
+    # type: (Any, Callable[[Any], Any]) -> tuple[Any, Any]
+    numbers = [float(i) for i in range(1000)]
+    return evaluate(tf.reduce_sum(tf.constant(numbers))), sum(numbers)
+
+
+def check_matmul(tf, evaluate):
+    # type: (Any, Callable[[Any], Any]) -> tuple[Any, Any]
+    a, b = filled([SIDE, SIDE], 1), filled([SIDE, SIDE], 2)
+    return evaluate(tf.matmul(tf.constant(a), tf.constant(b))), product(a, b)
+
+
+def check_convolution(tf, evaluate):
+    # type: (Any, Callable[[Any], Any]) -> tuple[Any, Any]
+    image, kernel = filled([IMAGE, IMAGE, CHANNELS], 3), filled([WINDOW, WINDOW, CHANNELS, FILTERS], 4)
+    taps = [(i, j, c) for i in range(WINDOW) for j in range(WINDOW) for c in range(CHANNELS)]
+    places = range(IMAGE - WINDOW + 1)
+    expected = [
+        sum(image[y + i][x + j][c] * kernel[i][j][c][f] for i, j, c in taps)
+        for y in places
+        for x in places
+        for f in range(FILTERS)
+    ]
+    return evaluate(tf.nn.conv2d(tf.constant([image]), tf.constant(kernel), [1, 1, 1, 1], "VALID")), expected
+
+
+def check_gradient(tf, evaluate):
+    # type: (Any, Callable[[Any], Any]) -> tuple[Any, Any]
+    """One step of gradient descent on the squared length of x w, whose gradient is 2 x' x w."""
+    x, start = filled([SIDE, 4], 5), filled([4, 2], 6)
+    weights = tf.Variable(start)
+    if is_eager(tf):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(tf.square(tf.matmul(tf.constant(x), weights)))
+        gradient = tape.gradient(loss, weights)
+    else:
+        gradient = tf.gradients(tf.reduce_sum(tf.square(tf.matmul(tf.constant(x), weights))), [weights])[0]
+    slope = flat(product(list(zip(*x)), product(x, start)))
+    expected = [w - RATE * 2 * g for w, g in zip(flat(start), slope)]
+    return evaluate(tf.identity(weights.assign_sub(RATE * gradient))), expected
+
+
+CHECKS = [
+    ("sum", check_sum),
+    ("matmul", check_matmul),
+    ("convolution", check_convolution),
+    ("gradient", check_gradient),
+]
+
+
+def is_eager(tf):
+    # type: (Any) -> bool
+    return not tf.__version__.startswith(("0.", "1."))
+
+
+def run_eagerly(tf, device, check):
+    # type: (Any, str, Any) -> Any
+    def evaluate(tensor):
+        # type: (Any) -> Any
+        if not tensor.device.upper().endswith(device):
+            raise RuntimeError("the result is on " + tensor.device)
+        return tensor.numpy().tolist()
+
+    with tf.device("/" + device):
+        return check(tf, evaluate)
+
+
+def run_in_session(tf, device, check):
+    # type: (Any, str, Any) -> Any
+    config = tf.ConfigProto(allow_soft_placement=False)
+    config.gpu_options.allow_growth = True
+    # Otherwise these constant inputs would be folded on the CPU, and the device would compute nothing.
+    config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
+    rewrites = getattr(config.graph_options, "rewrite_options", None)
+    if hasattr(rewrites, "OFF"):
+        config.graph_options.rewrite_options.constant_folding = config.graph_options.rewrite_options.OFF
+
+    def evaluate(tensor):
+        # type: (Any) -> Any
+        with tf.Session(config=config) as session:
+            session.run(tf.global_variables_initializer())
+            return session.run(tensor).tolist()
+
+    with tf.Graph().as_default(), tf.device("/" + device.lower()):
+        return check(tf, evaluate)
+
+
+def count_gpus(tf):
+    # type: (Any) -> int
+    if hasattr(tf, "config") and hasattr(tf.config, "experimental"):
+        return len(tf.config.experimental.list_physical_devices("GPU"))
+    from tensorflow.python.client import device_lib  # type: ignore[import-untyped,import-not-found,unused-ignore]
+
+    return len([device for device in device_lib.list_local_devices() if device.device_type == "GPU"])
+
+
+def cuda_libraries():
+    # type: () -> list[str]
+    """The CUDA libraries that this process has loaded, where the system tells."""
+    if not os.path.exists("/proc/self/maps"):
+        return []
+    with open("/proc/self/maps", "rb") as maps:
+        lines = maps.read().decode("utf-8", "replace").splitlines()
+    paths = set(line[line.index("/") :] for line in lines if "/" in line)
+    return sorted(path for path in paths if os.path.basename(path).startswith(("libcu", "libnv", "libnccl")))
+
+
+def compute(tf, device):
+    # type: (Any, str) -> None
+    for name, check in CHECKS:
+        emit(stage=name, device=device)
+        got, expected = map(flat, (run_eagerly if is_eager(tf) else run_in_session)(tf, device, check))
+        allowed = TOLERANCE * max(abs(number) for number in expected)
+        wrong = [(g, e) for g, e in zip(got, expected) if not abs(g - e) <= allowed]
+        if len(got) != len(expected):
+            wrong = [(len(got), len(expected))]
+        emit(check=name, device=device, wrong=[repr(number) for number in wrong[0]] if wrong else None)
+
+
+def main():
+    # type: () -> None
+    # Keras writes its settings into the home folder on import. The driver's cache stays where the user's runs find it.
+    if os.name == "posix":
+        os.environ.setdefault("CUDA_CACHE_PATH", os.path.expanduser("~/.nv/ComputeCache"))
+    os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["KERAS_HOME"] = os.getcwd()
+
+    emit(stage="import")
+    import tensorflow as tf  # type: ignore[import-untyped,import-not-found,unused-ignore]
+
+    emit(
+        tensorflow=tf.__version__,
+        python=sys.version.split()[0],
+        location=os.path.dirname(os.path.realpath(tf.__file__)),
+        cuda_build=bool(tf.test.is_built_with_cuda()),
+    )
+    if is_eager(tf):
+        tf.config.set_soft_device_placement(False)
+    devices = ["CPU:0"]
+    if sys.argv[1] == "gpu":
+        emit(stage="devices")
+        devices = ["GPU:" + str(index) for index in range(count_gpus(tf))]
+        emit(gpus=len(devices), libraries=[path for path in cuda_libraries() if "libcurl" not in path])
+    for device in devices:
+        compute(tf, device)
+    emit(stage="done")
+
+
+if __name__ == "__main__":
+    main()

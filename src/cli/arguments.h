@@ -1,0 +1,41 @@
+#pragma once
+
+#include "base/result.h"
+#include "base/strings.h"
+
+namespace tensorup {
+
+/// The command line, as typed. An empty string is an option that was not given.
+struct Arguments {
+    std::string command;
+    /// Set instead of `command` when the user asked for help or the version.
+    std::string help;
+    bool json = false;
+    bool verbose = false;
+    std::string catalog;
+
+    std::string tensorflow;
+    std::string python;
+    std::string cuda;
+    bool gpu = false;
+    bool cpu = false;
+    std::string route;
+    std::string project;
+    std::string build_system;
+
+    std::string machine;
+    std::string export_file;
+    std::string environment;
+    std::string wheel;
+    std::string index_url;
+    bool jupyter = false;
+    bool no_verify = false;
+    bool dry_run = false;
+    bool yes = false;
+    int timeout = 0;
+};
+
+/// `words` come after the program's name. Fails with bad-input.
+Result<Arguments> parse_arguments(const Strings& words);
+
+}  // namespace tensorup

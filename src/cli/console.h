@@ -1,0 +1,37 @@
+#pragma once
+
+#include "report/json_report.h"
+#include "report/text_report.h"
+
+namespace tensorup {
+
+/// Results go to standard output, as text or JSON; progress and questions go to standard error.
+class Console : public Progress {
+  public:
+    Console(const Messages& messages, bool as_json, bool verbose);
+
+    void stage(const Text& title) override;
+    void output(std::string_view line) override;
+
+    /// Text that is part of the result; with --json it goes to standard error, so that a question has its context.
+    void show(const std::string& lines) const;
+
+    /// Nothing when there is no input to read an answer from.
+    std::optional<bool> ask(const Text& question) const;
+
+    /// Prints the result in the chosen form, and gives the exit status for these findings.
+    int finish(const std::string& as_text, const std::string& as_json, const Findings& findings) const;
+
+    /// For a command that could not start.
+    int refuse(const Finding& finding) const;
+
+    const TextReport text;
+    const JsonReport json;
+
+  private:
+    bool as_json_;
+    bool verbose_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace tensorup

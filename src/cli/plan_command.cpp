@@ -1,0 +1,59 @@
+#include "cli/commands.h"
+#include "cli/request_arguments.h"
+#include "machine/probe.h"
+#include "plan/export.h"
+#include "plan/steps.h"
+
+namespace tensorup {
+namespace {
+
+/// Settled before planning, so that a slip in the name costs neither time nor the file that it happens to name.
+Result<ExportFormat> check_export(const Arguments& arguments) {
+    const auto& name = arguments.export_file;
+    const auto format = export_format(name);
+    if (!format) {
+        return fail(cause::bad_input, say("export.bad-name", {{"file", name}}));
+    }
+    const auto file = to_path(name);
+    const auto present = read_text(file, 4U << 20U);
+    if (path_exists(file) && !(present && (present->empty() || is_export(*present)))) {
+        return fail(cause::bad_input, say("export.exists", {{"file", name}}));
+    }
+    return *format;
+}
+
+Result<Findings> write_export(const Arguments& arguments, const Plan& plan, const Request& request, ExportFormat format,
+                              const Catalog& catalog) {
+    const auto exported = export_plan(plan, request.project.index, format, catalog);
+    TRY(exported);
+    const auto file = to_path(arguments.export_file);
+    TRY(write_file(file, exported->content));
+    TRY(format == ExportFormat::sh ? make_executable(file) : Result<>());
+    return exported->findings;
+}
+
+}  // namespace
+
+Result<int> plan_command(const Arguments& arguments, const Catalog& catalog, Console& console) {
+    const auto request = read_request(arguments);
+    TRY(request);
+    const auto given = read_machine_argument(arguments);
+    TRY(given);
+    const bool exports = !arguments.export_file.empty();
+    const auto format = exports ? check_export(arguments) : ExportFormat();
+    TRY(format);
+
+    auto plan = make_plan(*request, *given ? **given : probe_machine(catalog).machine, catalog);
+    std::string last_line;
+    if (exports && plan.route != Route::none) {
+        const auto written = write_export(arguments, plan, *request, *format, catalog);
+        append(plan.findings, written ? *written : Findings{written.error()});
+        sort_by_severity(plan.findings);
+        last_line = written ? console.text.line(say("export.written", {{"file", arguments.export_file}})) : "";
+    }
+    const auto& index = request->project.index;
+    const auto steps = install_steps(plan, ".venv", std::nullopt, {.uv = hand_to_uv(index), .pip = hand_to_pip(index)}, catalog);
+    return console.finish(console.text.plan(plan) + last_line, console.json.plan(plan, steps, plan.findings), plan.findings);
+}
+
+}  // namespace tensorup

@@ -1,0 +1,87 @@
+#include "cli/request_arguments.h"
+
+#include "machine/machine_json.h"
+#include "python/wheel_name.h"
+
+namespace tensorup {
+namespace {
+
+Finding not_a_version(const char* option, const std::string& text, const char* example) {
+    return error(cause::bad_input, say("cli.bad-version", {{"option", option}, {"text", text.substr(0, 80)}, {"example", example}}));
+}
+
+Result<Range> read_range(const char* option, const std::string& text, const char* example) {
+    const auto range = text.empty() || lower(text) == "latest" ? Range() : Range::parse_loose(text);
+    return range ? Result<Range>(*range) : fail(not_a_version(option, text, example));
+}
+
+Result<std::string> read_wheel_argument(const Arguments& arguments, const Range& tensorflow) {
+    const auto file = absolute_path(to_path(arguments.wheel));
+    if (!is_file(file)) {
+        return fail(cause::bad_input, say("cli.no-wheel", {{"file", arguments.wheel}}));
+    }
+    const auto wheel = parse_wheel_name(to_utf8(file));
+    if (!wheel || !is_tensorflow(wheel->package)) {
+        return fail(cause::bad_input, say("cli.not-a-wheel", {{"file", arguments.wheel}}));
+    }
+    if (!tensorflow.contains(wheel->version) || (!arguments.route.empty() && arguments.route != "wheel") ||
+        !arguments.build_system.empty()) {
+        return fail(cause::bad_input, say("cli.wheel-contradicts", {{"version", wheel->version}}));
+    }
+    return to_utf8(file);
+}
+
+}  // namespace
+
+Result<Request> read_request(const Arguments& arguments) {
+    const auto tensorflow = read_range("--tf", arguments.tensorflow, "2.10");
+    const auto python = read_range("--python", arguments.python, "3.10");
+    TRY(tensorflow);
+    TRY(python);
+    Request request{.tensorflow = *tensorflow,
+                    .python = *python,
+                    .device = asked_device(arguments),
+                    .build_system = arguments.build_system,
+                    .jupyter = arguments.jupyter};
+    if (!arguments.cuda.empty()) {
+        const auto cuda = Version::parse(arguments.cuda.substr(0, arguments.cuda.find(".x")));
+        if (!cuda) {
+            return fail(not_a_version("--cuda", arguments.cuda, "11.2"));
+        }
+        request.cuda = cuda->first(std::min<size_t>(cuda->size(), 2));
+    }
+    for (const auto route : {Route::wheel, Route::conda, Route::source}) {
+        request.route = arguments.route == route_name(route) ? route : request.route;
+    }
+    if (!request.build_system.empty() && request.route.value_or(Route::source) != Route::source) {
+        return fail(cause::bad_input, say("cli.build-system-contradicts"));
+    }
+    if (!arguments.wheel.empty()) {
+        const auto wheel = read_wheel_argument(arguments, *tensorflow);
+        TRY(wheel);
+        request.wheel = *wheel;
+    }
+    if (!arguments.project.empty()) {
+        auto project = read_project(to_path(arguments.project));
+        TRY(project);
+        request.project = std::move(*project);
+    }
+    return request;
+}
+
+Result<std::optional<Machine>> read_machine_argument(const Arguments& arguments) {
+    if (arguments.machine.empty()) {
+        return std::nullopt;
+    }
+    return read_machine(to_path(arguments.machine)).map([](Machine machine) { return std::optional(std::move(machine)); });
+}
+
+Device asked_device(const Arguments& arguments) {
+    return arguments.gpu ? Device::gpu : (arguments.cpu ? Device::cpu : Device::any);
+}
+
+std::optional<std::chrono::seconds> asked_time_limit(const Arguments& arguments) {
+    return arguments.timeout > 0 ? std::optional(std::chrono::seconds(arguments.timeout)) : std::nullopt;
+}
+
+}  // namespace tensorup

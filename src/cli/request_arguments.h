@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "plan/request.h"
+
+namespace tensorup {
+
+/// Checks the versions that were typed and reads the project's file. Fails with bad-input.
+Result<Request> read_request(const Arguments& arguments);
+
+/// The machine of --machine; nothing when that was not given.
+Result<std::optional<Machine>> read_machine_argument(const Arguments& arguments);
+
+Device asked_device(const Arguments& arguments);
+std::optional<std::chrono::seconds> asked_time_limit(const Arguments& arguments);
+
+}  // namespace tensorup

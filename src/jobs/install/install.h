@@ -1,0 +1,38 @@
+#pragma once
+
+#include "jobs/verify/verify.h"
+#include "plan/plan.h"
+
+namespace tensorup {
+
+struct InstallOptions {
+    Request request;
+    fs::path environment;
+    /// The machine to install for, when that is not this one.
+    std::optional<Machine> machine;
+    std::string index_url;
+    bool verify = true;
+    bool dry_run = false;
+    std::optional<std::chrono::seconds> time_limit;
+};
+
+struct Installation {
+    Layout layout;
+    Plan plan;
+    Steps steps;
+    /// Whether the environment now holds the plan, and whether it took a change to get there.
+    bool installed = false;
+    bool changed = false;
+    std::optional<Verification> verification;
+    /// Those of the install and its verification. The plan has its own.
+    Findings findings;
+};
+
+/// Shows the plan and its steps. Gives leave to carry them out, or fails with the reason not to.
+using Consent = std::function<Result<>(const Installation& proposed)>;
+
+/// Plans, asks, installs and verifies. After a failure the environment is as it was, except that a complete new one
+/// is kept when only its verification failed.
+Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress, const Consent& consent);
+
+}  // namespace tensorup

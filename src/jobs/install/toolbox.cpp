@@ -1,0 +1,143 @@
+#include "jobs/install/toolbox.h"
+
+#include "fetch/archive.h"
+#include "fetch/download.h"
+#include "jobs/failure.h"
+#include "machine/probe_tools.h"
+#include "os/system.h"
+#include "python/pip_config.h"
+
+namespace tensorup {
+namespace {
+
+void set_unless_user_did(Variables& variables, const std::string& name, const std::string& value) {
+    if (!variable(name)) {
+        variables[name] = value;
+    }
+}
+
+/// uv names only some versions of glibc. Below 2.28 it has just 2.17, which would shut out TensorFlow's own 2.27 wheels.
+Strings uv_platform(const Version& glibc) {
+    const auto minor = std::min(glibc.number(1), 40LL);
+    const auto named = minor >= 31 ? minor : (minor >= 28 ? 28 : 17);
+    return minor == 27 ? Strings() : Strings{"--python-platform", "x86_64-manylinux_2_" + std::to_string(named)};
+}
+
+std::string program_file(const std::string& name) {
+    return host_os() == Os::windows ? name + ".exe" : name;
+}
+
+}  // namespace
+
+IndexSettings index_settings(const fs::path& environment, const IndexSettings& asked) {
+    auto settings = read_pip_settings(pip_config_places(), environment, all_variables());
+    settings.add(asked);
+    return settings;
+}
+
+Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
+                                const std::optional<Version>& older_glibc) {
+    Installers installers{.uv = hand_to_uv(settings), .pip = hand_to_pip(settings)};
+    auto& uv = installers.uv.variables;
+    // What the user told uv itself outranks what they told pip, though not what they ask for now.
+    if (asked.index_url.empty() && (variable("UV_DEFAULT_INDEX") || variable("UV_INDEX_URL"))) {
+        uv.erase("UV_DEFAULT_INDEX");
+    }
+    if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
+        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
+    }
+    const auto cache = cache_folder();
+    set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
+    set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
+    // Either of these would send packages somewhere else than the environment.
+    installers.pip.variables["PIP_USER"] = "0";
+    installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
+
+    auto& conda = installers.micromamba;
+    set_unless_user_did(conda, "MAMBA_ROOT_PREFIX", to_utf8(cache / "conda"));
+    conda["XDG_CACHE_HOME"] = to_utf8(cache / "conda");
+    conda["MAMBA_REGISTER_ENVS"] = "false";
+    if (older_glibc) {
+        append(installers.uv.arguments, uv_platform(*older_glibc));
+        conda["CONDA_OVERRIDE_GLIBC"] = older_glibc->text();
+    }
+    return installers;
+}
+
+Result<std::string> Toolbox::find(const std::string& name) {
+    if (!catalog_.installers.contains(name) || found_.contains(name)) {
+        return found_.contains(name) ? found_.at(name) : name;
+    }
+    const auto& installer = catalog_.installers.at(name);
+    const auto kept = cache_folder() / "tools" / program_file(name);
+    const auto works = [&](const fs::path& program) {
+        const auto version = is_program(program) ? program_version(program) : std::nullopt;
+        return version && installer.accepts.contains(*version);
+    };
+    for (const auto& program : {find_program(name).value_or(fs::path()), kept}) {
+        if (works(program)) {
+            return found_[name] = to_utf8(program);
+        }
+    }
+
+    // It is tried in a folder of its own and then renamed, so another run never sees half a program.
+    const auto scratch = ScratchFolder::make(kept.parent_path());
+    TRY(scratch);
+    const auto fresh = scratch->path() / program_file(name);
+    auto fetched = through_pip(installer, scratch->path(), fresh);
+    if (!fetched && !was_interrupted() && fetched.error().cause != cause::disk_full) {
+        fetched = from_release(installer, scratch->path(), fresh);
+    }
+    TRY(fetched);
+    if (!works(fresh)) {
+        return fail(cause::build_tool_missing, say("tools.does-not-run", {{"tool", name}}));
+    }
+    TRY(move_path(fresh, kept));
+    return found_[name] = to_utf8(kept);
+}
+
+Result<> Toolbox::through_pip(const Installer& installer, const fs::path& scratch, const fs::path& target) const {
+    const auto pip = configure_installers(settings_, {}, std::nullopt).pip;
+    for (const auto& python : installer.pip.empty() ? std::vector<Python>() : machine_.pythons.value_or(std::vector<Python>())) {
+        if (python.version < Version("3.8") || python.bits != 64) {
+            continue;
+        }
+        Command command{{python.path, "-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--no-deps",
+                         "--no-compile", "--only-binary", ":all:", "--target", to_utf8(scratch / "pip"), installer.pip},
+                        pip.variables, scratch};
+        append(command.arguments, pip.arguments);
+        const auto task = say("tools.through-pip", {{"tool", installer.name}});
+        progress_.stage(task);
+        const auto outcome = run_process(command);
+        if (outcome.ok()) {
+            return move_path(scratch / "pip" / "bin" / target.filename(), target);
+        }
+        // Another Python may have a pip, or one that is not broken; but none will have better luck with the index.
+        if (was_interrupted() || !(contains(outcome.err, "No module named") || contains(outcome.err, "Traceback"))) {
+            return fail(explain_failure(outcome, task, "install", catalog_));
+        }
+    }
+    return fail(cause::build_tool_missing, say("tools.missing", {{"tool", installer.name}}));
+}
+
+Result<> Toolbox::from_release(const Installer& installer, const fs::path& scratch, const fs::path& target) const {
+    const auto fix = say("tools.fix", {{"tool", installer.name}});
+    // no-index is how a user says that there is no network.
+    if (!installer.download.contains(host_os()) || settings_.no_index) {
+        return fail(error(cause::build_tool_missing, say("tools.missing", {{"tool", installer.name}})).with_fix(fix));
+    }
+    const auto& [url, hash, member] = installer.download.at(host_os());
+    progress_.stage(say("tools.from-release", {{"tool", installer.name}, {"url", url}}));
+    auto program = download_checked(url, hash, {settings_.proxy, to_path(settings_.certificates)}, scratch);
+    if (!program) {
+        return fail(program.error().cause == cause::download_failed ? program.error().with_fix(fix) : program.error());
+    }
+    if (!member.empty()) {
+        program = archive_member(*program, member);
+        TRY(program);
+    }
+    TRY(write_file(target, *program));
+    return make_executable(target);
+}
+
+}  // namespace tensorup

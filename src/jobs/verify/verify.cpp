@@ -1,0 +1,217 @@
+// The CPU and the GPUs are tried in separate processes. TensorFlow sets up every GPU before its first operation on any
+// device, so in one process a broken GPU would fail the CPU's checks too.
+
+#include "jobs/verify/verify.h"
+
+#include <nlohmann/json.hpp>
+
+#include "jobs/failure.h"
+#include "jobs/record.h"
+#include "os/system.h"
+#include "plan/steps.h"
+
+namespace tensorup {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// What one run of verify.py told before it ended.
+struct Events {
+    std::string stage = "start";
+    std::string device;
+    bool cuda_build = false;
+};
+
+Text check_words(const std::string& name, const std::string& device) {
+    const std::map<std::string, Text> names = {{"sum", say("verify.sum")},
+                                               {"matmul", say("verify.matmul")},
+                                               {"convolution", say("verify.convolution")},
+                                               {"gradient", say("verify.gradient")}};
+    return say("verify.check-on", {{"check", names.contains(name) ? names.at(name) : Text(name)}, {"device", device}});
+}
+
+Text task_words(const Events& events) {
+    const std::map<std::string, Text> stages = {{"start", say("verify.starting")},
+                                                {"import", say("verify.importing")},
+                                                {"devices", say("verify.listing")},
+                                                {"done", say("verify.exiting")}};
+    return stages.contains(events.stage) ? stages.at(events.stage) : check_words(events.stage, events.device);
+}
+
+void take_event(const nlohmann::json& event, Events& events, Verification& result) {
+    if (event.contains("stage")) {
+        events.stage = event.at("stage");
+        events.device = event.value("device", "");
+    } else if (event.contains("tensorflow")) {
+        result.tensorflow = event.at("tensorflow");
+        result.python = event.at("python");
+        result.location = event.at("location");
+        events.cuda_build = event.at("cuda_build");
+    } else if (event.contains("gpus")) {
+        result.gpus = event.at("gpus").get<long long>();
+        result.libraries = event.at("libraries").get<Strings>();
+    } else {
+        const Check check{event.at("device"), event.at("check"), event.at("wrong").is_null()};
+        result.checks.push_back(check);
+        if (!check.passed) {
+            const auto numbers = event.at("wrong").get<Strings>();
+            result.findings.push_back(
+                error(cause::wrong_result, say("verify.wrong", {{"task", check_words(check.name, check.device)}}))
+                    .with_evidence(say("verify.numbers", {{"got", numbers.at(0)}, {"expected", numbers.at(1)}})));
+        }
+    }
+}
+
+Events read_events(const fs::path& file, Verification& result) {
+    Events events;
+    try {
+        for (const auto& line : split_lines(read_text(file, 1U << 20U).value_or(""))) {
+            take_event(nlohmann::json::parse(line), events, result);
+        }
+    } catch (const nlohmann::json::exception&) {
+        // A line cut short by a crash. The stage before it stands, and the crash is reported.
+    }
+    return events;
+}
+
+class Verifier {
+  public:
+    Verifier(const Environment& environment, const VerifyOptions& options, const Machine& machine, const Catalog& catalog,
+             fs::path scratch)
+        : environment_(environment),
+          options_(options),
+          machine_(machine),
+          catalog_(catalog),
+          scratch_(std::move(scratch)),
+          record_(read_record(environment)) {}
+
+    Verification run(Progress& progress) {
+        progress.stage(say("verify.on-cpu"));
+        const auto events = compute("cpu", {{"CUDA_VISIBLE_DEVICES", "-1"}}, 180s);
+        check_location();
+        if (!has_error(result_.findings)) {
+            try_gpus(events.cuda_build, progress);
+        }
+        if (options_.jupyter && !has_error(result_.findings)) {
+            progress.stage(say("verify.in-jupyter"));
+            run_cell();
+        }
+        sort_by_severity(result_.findings);
+        return result_;
+    }
+
+  private:
+    Outcome run_script(const std::string& name, const Strings& arguments, Variables variables, std::chrono::seconds usual_limit) {
+        if (const auto written = write_file(scratch_ / name, catalog_.scripts.at(name)); !written) {
+            result_.findings.push_back(written.error());
+        }
+        variables["PYTHONIOENCODING"] = "utf-8";
+        Command command{{to_utf8(*environment_.python()), name}, variables, scratch_};
+        append(command.arguments, arguments);
+        return run_process(command, {.time_limit = options_.time_limit.value_or(usual_limit)});
+    }
+
+    Events compute(const std::string& device, Variables variables, std::chrono::seconds usual_limit) {
+        variables["TF_CPP_MIN_LOG_LEVEL"] = "0";
+        outcome_ = run_script("verify.py", {device, device + ".events"}, variables, usual_limit);
+        auto events = read_events(scratch_ / (device + ".events"), result_);
+        if (!outcome_.ok() || events.stage != "done") {
+            const bool on_gpu = events.stage == "devices" || events.device.starts_with("GPU");
+            result_.findings.push_back(explain_failure(outcome_, task_words(events), on_gpu ? "gpu" : "import", catalog_));
+        }
+        return events;
+    }
+
+    /// With PYTHONPATH set, another TensorFlow may have done the computing.
+    void check_location() {
+        const auto python = Version::parse(result_.python);
+        if (!python) {
+            return;
+        }
+        const auto site = to_path(environment_.layout().site_packages(*python));
+        const auto own = to_utf8(real_path(site));
+        if (is_folder(site / "tensorflow") && !result_.location.starts_with(own) &&
+            real_path(site / "tensorflow/__init__.py").parent_path() != to_path(result_.location)) {
+            result_.findings.push_back(
+                error(cause::shadowed_import, say("verify.shadowed", {{"location", result_.location}}))
+                    .with_fix(say("verify.shadowed-fix")));
+        }
+    }
+
+    void try_gpus(bool cuda_build, Progress& progress) {
+        const auto recorded = record_ ? (record_->gpu ? Device::gpu : Device::cpu) : Device::any;
+        const auto device = options_.device == Device::any ? recorded : options_.device;
+        const bool has_gpu = machine_.gpus && !machine_.gpus->empty();
+        if (device == Device::cpu || (device == Device::any && !has_gpu)) {
+            return;
+        }
+        const auto severity = device == Device::gpu ? Severity::error : Severity::warning;
+        if (!cuda_build) {
+            result_.findings.push_back(error(cause::no_gpu_build, say("verify.cpu-build")).as(severity));
+            return;
+        }
+        // Of someone else's environment that is not known, so it gets the long limit without the announcement.
+        const auto slow = record_ && !options_.slow_start ? record_->slow_start : options_.slow_start;
+        progress.stage(slow == true ? say("verify.on-gpu-slowly") : say("verify.on-gpu"));
+        compute("gpu", {{"TF_FORCE_GPU_ALLOW_GROWTH", "true"}, {"TF_CPP_VMODULE", "dso_loader=1"}}, slow == false ? 300s : 3600s);
+        if (result_.gpus == 0) {
+            result_.findings.push_back(why_gpu_unused().as(severity));
+        }
+    }
+
+    Finding why_gpu_unused() const {
+        const auto visible = all_variables();
+        const auto hidden = visible.find("CUDA_VISIBLE_DEVICES");
+        auto finding = error(cause::unknown, say("verify.no-reason"));
+        if (hidden != visible.end() && (hidden->second.empty() || hidden->second.starts_with('-'))) {
+            finding = error(cause::driver_missing, say("verify.hidden", {{"value", hidden->second}}));
+        } else if (machine_.driver.is_absent()) {
+            const bool no_card = machine_.gpus && machine_.gpus->empty();
+            finding = error(cause::driver_missing, no_card ? say("fit.no-gpu") : say("fit.no-driver"))
+                          .with_fix(say("verify.elsewhere", {{"env", to_utf8(environment_.root)}}));
+        } else if (const auto known = recognise(outcome_.err, "no-gpu", catalog_)) {
+            finding = *known;
+        }
+        finding.summary = say("verify.gpu-unused", {{"why", finding.summary}});
+        return finding;
+    }
+
+    void run_cell() {
+        const auto outcome = run_script("run_cell.py", {kernel_name}, {{"CUDA_VISIBLE_DEVICES", "-1"}}, 240s);
+        result_.ran_cell = outcome.ok();
+        if (!outcome.ok()) {
+            result_.findings.push_back(explain_failure(outcome, say("verify.running-cell"), "import", catalog_));
+        }
+    }
+
+    const Environment& environment_;
+    const VerifyOptions& options_;
+    const Machine& machine_;
+    const Catalog& catalog_;
+    fs::path scratch_;
+    std::optional<Record> record_;
+    Outcome outcome_;
+    Verification result_;
+};
+
+}  // namespace
+
+Verification verify(const Environment& environment, const VerifyOptions& options, const Machine& machine,
+                    const Catalog& catalog, Progress& progress) {
+    const auto root = to_utf8(environment.root);
+    if (environment.kind == Environment::Kind::nothing || environment.kind == Environment::Kind::other) {
+        return {.findings = {error(cause::bad_input, say("verify.no-environment", {{"env", root}}))
+                                 .with_fix(say("verify.no-environment-fix"))}};
+    }
+    if (!environment.python()) {
+        return {.findings = {error(cause::broken_install, say("verify.no-python", {{"env", root}}))
+                                 .with_fix(say("sign.broken-fix"))}};
+    }
+    const auto scratch = ScratchFolder::make();
+    if (!scratch) {
+        return {.findings = {scratch.error()}};
+    }
+    return Verifier(environment, options, machine, catalog, scratch->path()).run(progress);
+}
+
+}  // namespace tensorup

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "catalog/catalog.h"
+#include "machine/machine.h"
+#include "plan/request.h"
+#include "python/environment.h"
+#include "runner/runner.h"
+
+namespace tensorup {
+
+struct VerifyOptions {
+    /// `gpu` makes an unused GPU an error. `any` follows the install's record; with none it tries the GPUs there are.
+    Device device = Device::any;
+    /// For each child process. The default allows for a driver that has to compile the GPU code.
+    std::optional<std::chrono::seconds> time_limit;
+    bool jupyter = false;
+    /// Whether the driver has to compile the GPU code; unless given, the record says.
+    std::optional<bool> slow_start;
+};
+
+struct Check {
+    std::string device;
+    std::string name;
+    bool passed = false;
+};
+
+struct Verification {
+    std::string tensorflow;
+    std::string python;
+    std::string location;
+    std::vector<Check> checks;
+    /// Once TensorFlow has looked for GPUs: how many it lists, and the CUDA libraries that it had loaded by then.
+    std::optional<long long> gpus;
+    Strings libraries;
+    bool ran_cell = false;
+    Findings findings;
+};
+
+/// Computes with the environment's TensorFlow in child processes. `machine` is the computer that this runs on.
+Verification verify(const Environment& environment, const VerifyOptions& options, const Machine& machine,
+                    const Catalog& catalog, Progress& progress);
+
+}  // namespace tensorup

@@ -1,0 +1,174 @@
+#include "plan/alternatives.h"
+
+namespace tensorup {
+namespace {
+
+Text outcome(const Search& result) {
+    const auto& chosen = *result.chosen;
+    const auto device = result.gpu ? say("plan.on-gpu") : say("plan.on-cpu");
+    const auto route = chosen.route == Route::wheel   ? say("plan.from-wheel")
+                       : chosen.route == Route::conda ? say("plan.from-conda")
+                                                      : say("plan.from-source");
+    return say("plan.outcome", {{"version", chosen.version}, {"device", device}, {"route", route}});
+}
+
+Text with_option(const std::string& option, const Search& result) {
+    return say("plan.with-option", {{"option", option}, {"outcome", outcome(result)}});
+}
+
+template <class Change>
+Search search_with(Request request, const Situation& situation, Change change) {
+    auto machine = situation.machine;
+    change(request, machine);
+    return search(Situation(std::move(request), std::move(machine), situation.catalog));
+}
+
+bool is_prebuilt(const Search& result) {
+    return result.chosen && result.chosen->route != Route::source;
+}
+
+/// The release that works and is nearest to the one asked for: the nearest patch, else the nearest series.
+Search nearest_release(const Request& request, const Situation& situation) {
+    const auto asked = situation.wanted.front().lowest().value_or(Version("0"));
+    const auto distance = [&](const Version& v) {
+        const auto place = [](const Version& of) { return std::min(of.number(0), 99LL) * 100 + std::min(of.number(1), 99LL); };
+        return std::abs(place(v) - place(asked));
+    };
+    Versions series;
+    for (const auto& release : situation.catalog.releases) {
+        series.push_back(release.series);
+    }
+    std::stable_sort(series.begin(), series.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+    for (const auto& other : series) {
+        auto result = search_with(request, situation, [&](Request& r, Machine&) {
+            r.tensorflow = Range::starting_with(other);
+        });
+        if (is_prebuilt(result) || (result.chosen && situation.request.route == Route::source)) {
+            return result;
+        }
+    }
+    return {};
+}
+
+bool uses_gpu_as_is(const Search& result) {
+    return result.gpu && is_prebuilt(result) && result.chosen->works_as_is();
+}
+
+/// Whether `other` gets a GPU that `result` lacks, or a later series.
+bool is_gain(const Search& other, const Search& result) {
+    return other.chosen && (!result.chosen || (other.gpu && !result.gpu) ||
+                            other.chosen->version.series() > result.chosen->version.series());
+}
+
+void offer_machine_changes(const Request& request, const Situation& situation, const Search& result, std::vector<Text>& ways) {
+    const auto& machine = situation.machine;
+    const auto gpu = leading_gpu(machine);
+    if (!gpu || situation.request.device == Device::cpu) {
+        return;
+    }
+    const auto os = driver_os(machine);
+    const auto* generation = situation.catalog.generation(*gpu->capability);
+    const auto newest_driver = generation != nullptr && generation->last_driver
+                                   ? Version(generation->last_driver->text() + ".999")
+                                   : situation.catalog.toolkits.back().driver.at(os);
+    const auto updated = search_with(request, situation, [&](Request&, Machine& m) { m.driver = {true, newest_driver}; });
+    if (uses_gpu_as_is(updated) && is_gain(updated, result)) {
+        const auto& needed = situation.catalog.toolkit_near(*updated.chosen->cuda).oldest_driver.at(os);
+        ways.push_back(say("plan.with-driver", {{"driver", needed}, {"outcome", outcome(updated)}}));
+    }
+    // WSL2 reaches only Pascal and later.
+    if (situation.os == Os::windows && *gpu->capability >= Version("6.0")) {
+        const auto in_wsl = search_with(request, situation, [&](Request& r, Machine& m) {
+            r.existing.reset();
+            m.os_kind = os_name(Os::linux);
+            m.wsl = true;
+            m.glibc = {};
+            m.driver = {true, newest_driver};
+        });
+        if (uses_gpu_as_is(in_wsl) && is_gain(in_wsl, result)) {
+            ways.push_back(say("plan.with-wsl", {{"outcome", outcome(in_wsl)}}));
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Text> smallest_changes(const Request& request, const Situation& situation, const Search& result) {
+    std::vector<Text> changes;
+    const auto better = [&](const Search& other) { return result.chosen ? is_prebuilt(other) : other.chosen.has_value(); };
+    const auto attempt = [&](bool applies, auto change, auto describe) {
+        if (const auto other = applies ? search_with(request, situation, change) : Search(); better(other)) {
+            changes.push_back(describe(other));
+        }
+    };
+    attempt(
+        request.existing.has_value(), [](Request& r, Machine&) { r.existing.reset(); },
+        [](const Search& s) { return say("plan.with-new-environment", {{"outcome", outcome(s)}}); });
+    attempt(
+        !request.existing && (!request.python.is_any() || !request.project.python.is_any()),
+        [](Request& r, Machine&) { r.python = r.project.python = Range(); },
+        [](const Search& s) { return with_option("--python " + s.chosen->python.version.series().text(), s); });
+    attempt(
+        request.cuda.has_value(),
+        [](Request& r, Machine&) {
+            r.cuda.reset();
+            r.device = Device::gpu;
+        },
+        [](const Search& s) { return with_option("--cuda " + s.chosen->cuda->text(), s); });
+    attempt(
+        !result.chosen && (request.route || !request.build_system.empty()),
+        [](Request& r, Machine&) {
+            r.route.reset();
+            r.build_system.clear();
+        },
+        [&](const Search& s) {
+            return say("plan.without-option", {{"option", request.route ? "--route" : "--build-system"}, {"outcome", outcome(s)}});
+        });
+    const bool pinned = !situation.wanted.front().is_any() && situation.request.wheel.empty();
+    if (const auto other = pinned ? nearest_release(request, situation) : Search(); better(other)) {
+        changes.push_back(with_option("--tf " + other.chosen->version.text(), other));
+    }
+    return changes;
+}
+
+std::vector<Text> other_ways(const Request& request, const Situation& situation, const Search& result) {
+    std::vector<Text> ways;
+    offer_machine_changes(request, situation, result, ways);
+    const auto& chosen = result.chosen;
+    if (result.gpu) {
+        const auto on_cpu = search_with(request, situation, [](Request& r, Machine&) {
+            r.device = Device::cpu;
+            r.cuda.reset();
+        });
+        if (on_cpu.chosen && (is_gain(on_cpu, result) || !uses_gpu_as_is(result))) {
+            ways.push_back(with_option("--cpu", on_cpu));
+        }
+    }
+    if (!chosen || request.route || !situation.request.wheel.empty()) {
+        return ways;
+    }
+    const auto& findings = chosen->fit.findings;
+    const bool lacks_gpu_code =
+        std::any_of(findings.begin(), findings.end(), [](const Finding& f) { return f.cause == cause::gpu_arch; });
+    const bool gpu_has_no_wheel = result.gpu_given_up && result.gpu_given_up->cause == cause::gpu_arch;
+    if (is_prebuilt(result) && (chosen->route == Route::conda || lacks_gpu_code || gpu_has_no_wheel)) {
+        const auto built = search_with(request, situation, [&](Request& r, Machine&) {
+            r.route = Route::source;
+            r.device = result.gpu || gpu_has_no_wheel ? Device::gpu : Device::cpu;
+        });
+        if (built.chosen && !built.chosen->fit.unreliable && (lacks_gpu_code || is_gain(built, result))) {
+            ways.push_back(with_option(gpu_has_no_wheel ? "--route source --gpu" : "--route source", built));
+        }
+    }
+    if (chosen->route == Route::source && situation.wanted.front().is_any()) {
+        const auto antique = search_with(request, situation, [&](Request& r, Machine&) {
+            r.tensorflow = Range("<" + situation.catalog.oldest_unasked.text());
+        });
+        if (is_prebuilt(antique)) {
+            ways.push_back(with_option("--tf " + antique.chosen->version.text(), antique));
+        }
+    }
+    return ways;
+}
+
+}  // namespace tensorup

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "plan/fit.h"
+#include "plan/plan.h"
+#include "plan/situation.h"
+
+namespace tensorup {
+
+struct PythonChoice {
+    Version version;
+    std::string path;
+    bool supplied = true;
+};
+
+/// One way to get one version of TensorFlow, judged against the situation.
+struct Candidate {
+    Route route = Route::wheel;
+    Version version;
+    /// How to ask an installer for it: "==2.10.1".
+    std::string specifier;
+    std::string package;
+    /// The series of Python that it runs on, oldest first.
+    Versions pythons;
+    /// Its own bounds on other packages.
+    Strings declares;
+    Strings conda_specs;
+    long long megabytes = 0;
+
+    std::optional<Version> cuda;
+    std::optional<Version> cudnn;
+    /// Where its CUDA libraries come from, when tensorup supplies them.
+    std::optional<Runtime> runtime;
+    std::optional<SourceBuild> build;
+    PythonChoice python;
+
+    /// Where it is not what the request asks for: another Python, another CUDA.
+    Findings mismatches;
+    Fit fit;
+
+    bool possible() const { return mismatches.empty() && fit.barriers.empty(); }
+
+    /// How much stands between it and working, from 0; lower is better.
+    int burden() const;
+
+    /// It can be installed and used with nothing for the user to do first.
+    bool works_as_is() const { return possible() && !has_error(fit.findings) && !fit.unreliable; }
+
+    /// The first thing against it.
+    std::optional<Finding> objection() const;
+};
+
+using Candidates = std::vector<Candidate>;
+
+/// Official wheels, then conda-forge's builds, each newest first; or the user's own wheel.
+Candidates prebuilt_candidates(const Situation& situation, bool gpu);
+
+/// Newest first.
+Candidates source_candidates(const Situation& situation, bool gpu);
+
+/// Replaces `best` with `option` when that is better; of equals the earlier stays.
+void keep_better(std::optional<Candidate>& best, const Candidate& option);
+
+/// A version that the request names and that is too new for the catalog.
+struct Unlisted {
+    Version version;
+    std::string specifier;
+};
+std::optional<Unlisted> unlisted_release(const Situation& situation);
+
+/// The warning that goes with planning such a release as if it were `neighbour`.
+Finding unlisted_warning(const Version& version, const Version& neighbour);
+
+/// An error for each of CUDA and cuDNN that the machine lacks in these versions. A cuDNN of the same major and a later
+/// minor will do, and then replaces `candidate.cudnn`.
+void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine);
+
+}  // namespace tensorup

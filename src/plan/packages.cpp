@@ -1,0 +1,177 @@
+// Old projects were installed by a pip that let conflicts pass, so their pins often break TensorFlow's own bounds. The
+// planner prefers a release that has no such conflict. Where there is none, TensorFlow's bound wins, with a warning.
+
+#include "plan/packages.h"
+
+namespace tensorup {
+namespace {
+
+bool names_keras(const Situation& situation) {
+    const auto& project = situation.request.project;
+    const auto is_keras = [](const auto& item) { return item.name == "keras"; };
+    return std::any_of(project.requirements.begin(), project.requirements.end(), is_keras) ||
+           std::any_of(project.conda.begin(), project.conda.end(), is_keras);
+}
+
+std::vector<const PinRule*> matching_rules(const Candidate& candidate, const Situation& situation) {
+    const auto& python = candidate.python.version;
+    // The rules are about the wheels' metadata. conda-forge's builds have their own, and their own entries.
+    const bool from_wheel = candidate.route != Route::conda;
+    const auto keras = project_range("keras", python, situation);
+    const bool open_keras = names_keras(situation) && keras.contains(Version("1000"));
+    std::vector<const PinRule*> rules;
+    for (const auto& rule : situation.catalog.pin_rules) {
+        const bool wanted = (rule.when.empty() && from_wheel) || (rule.when == "standalone-keras" && open_keras) ||
+                            (rule.when == "jupyter" && from_wheel && situation.request.jupyter);
+        if (wanted && rule.tensorflow.contains(candidate.version) && rule.python.contains(python)) {
+            rules.push_back(&rule);
+        }
+    }
+    return rules;
+}
+
+/// A conda build's specifications that are plain bounds, such as "numpy<2".
+Strings conda_bounds(const Candidate& candidate) {
+    Strings bounds;
+    for (const auto& spec : candidate.conda_specs) {
+        if (const auto parsed = parse_requirement(spec); parsed && !parsed->range.is_any() && !spec.starts_with("tensorflow")) {
+            bounds.push_back(spec);
+        }
+    }
+    return bounds;
+}
+
+/// The versions that the candidate can live with, by package.
+std::map<std::string, Range> own_bounds(const Candidate& candidate, const Situation& situation) {
+    auto texts = candidate.declares;
+    append(texts, conda_bounds(candidate));
+    append(texts, candidate.runtime ? candidate.runtime->pip : Strings());
+    for (const auto* rule : matching_rules(candidate, situation)) {
+        append(texts, rule->pins);
+    }
+    std::map<std::string, Range> bounds;
+    for (const auto& text : texts) {
+        if (const auto bound = parse_requirement(text)) {
+            bounds[bound->name] = bounds[bound->name] & bound->range;
+        }
+    }
+    return bounds;
+}
+
+Strings overridden_packages(const Candidate& candidate, const Situation& situation) {
+    Strings names;
+    for (const auto& [name, range] : own_bounds(candidate, situation)) {
+        if (const auto asked = project_range(name, candidate.python.version, situation);
+            !asked.is_any() && !asked.overlaps(range)) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+void gather_project(const Candidate& candidate, const Situation& situation, Packages& packages) {
+    const auto overridden = overridden_packages(candidate, situation);
+    const auto& project = situation.request.project;
+    for (const auto& [from, to] : {std::pair{&project.requirements, &packages.project},
+                                   std::pair{&project.constraints, &packages.constraints}}) {
+        for (const auto& requirement : *from) {
+            // TensorFlow's own line stays only to have its hashes checked.
+            const bool checks_tensorflow = requirement.name == candidate.package && !requirement.hashes.empty() &&
+                                           candidate.route == Route::wheel && situation.request.wheel.empty() &&
+                                           requirement.extras.empty() && requirement.range.contains(candidate.version);
+            // Debian's pip once wrote pkg-resources==0.0.0 into every `pip freeze`. No such package exists.
+            const bool dropped = (is_tensorflow(requirement.name) && !checks_tensorflow) || requirement.name == "pkg-resources";
+            if (!dropped && situation.applies(requirement, candidate.python.version)) {
+                to->push_back(has(overridden, requirement.name) ? requirement.name : requirement.line());
+            }
+        }
+    }
+    for (const auto& spec : conda_packages(situation)) {
+        packages.conda.push_back(spec.name + (has(overridden, normalize_name(spec.name)) ? "" : spec.version));
+    }
+}
+
+void gather_wheel(const Candidate& candidate, const Situation& situation, Plan& plan) {
+    auto& packages = plan.packages;
+    const auto& runtime = candidate.runtime;
+    const Requirement tensorflow{.name = candidate.package,
+                                 .extras = runtime && !runtime->extra.empty() ? Strings{runtime->extra} : Strings(),
+                                 .specifier = candidate.specifier,
+                                 .location = situation.request.wheel};
+    packages.pip = {tensorflow.text()};
+    append(packages.pip, plan.pins);
+    if (runtime) {
+        append(packages.pip, runtime->pip);
+        packages.conda_cuda = runtime->conda;
+        packages.cuda_hook = true;
+    }
+    if (packages.jupyter) {
+        packages.pip.emplace_back("ipykernel");
+    }
+}
+
+}  // namespace
+
+Range project_range(const std::string& package, const Version& python, const Situation& situation) {
+    const auto& project = situation.request.project;
+    Range range;
+    for (const auto* list : {&project.requirements, &project.constraints}) {
+        for (const auto& requirement : *list) {
+            if (requirement.name == package && situation.applies(requirement, python)) {
+                range = range & requirement.range;
+            }
+        }
+    }
+    for (const auto& spec : project.conda) {
+        if (spec.name == package) {
+            range = range & spec.range;
+        }
+    }
+    return range;
+}
+
+std::vector<CondaSpec> conda_packages(const Situation& situation) {
+    auto specs = situation.request.project.conda;
+    const auto& plumbing = situation.catalog.conda_plumbing;
+    std::erase_if(specs, [&](const CondaSpec& spec) {
+        return std::any_of(plumbing.begin(), plumbing.end(), [&](const std::string& name) {
+            return name.ends_with('*') ? spec.name.starts_with(name.substr(0, name.size() - 1)) : spec.name == name;
+        });
+    });
+    return specs;
+}
+
+void check_project_pins(Candidate& candidate, const Situation& situation) {
+    if (situation.request.project.file.empty() || !candidate.mismatches.empty()) {
+        return;
+    }
+    for (const auto& name : overridden_packages(candidate, situation)) {
+        const auto pin = name + project_range(name, candidate.python.version, situation).text();
+        candidate.fit.findings.push_back(warning(cause::package_conflict, say("plan.pin-conflict", {{"pin", pin}})));
+    }
+}
+
+void gather_packages(const Candidate& candidate, const Situation& situation, Plan& plan) {
+    auto& packages = plan.packages;
+    packages.jupyter = situation.request.jupyter;
+    plan.pins = conda_bounds(candidate);
+    for (const auto* rule : matching_rules(candidate, situation)) {
+        append(plan.pins, rule->pins);
+        plan.reasons.push_back(say("plan.pin", {{"pins", join(rule->pins, ", ")}, {"why", rule->why}}));
+    }
+    const auto bounds = own_bounds(candidate, situation);
+    for (const auto& name : overridden_packages(candidate, situation)) {
+        plan.reasons.push_back(say("plan.pin-overridden", {{"name", name}, {"bound", name + bounds.at(name).text()}}));
+    }
+    gather_project(candidate, situation, packages);
+    if (candidate.route == Route::wheel) {
+        gather_wheel(candidate, situation, plan);
+    } else if (candidate.route == Route::conda) {
+        packages.conda.insert(packages.conda.begin(), candidate.conda_specs.begin(), candidate.conda_specs.end());
+        append(packages.conda, packages.jupyter ? Strings{"ipykernel"} : Strings());
+        // pip must not undo what conda settled.
+        append(packages.constraints, packages.project.empty() ? Strings() : plan.pins);
+    }
+}
+
+}  // namespace tensorup

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "plan/candidate.h"
+
+namespace tensorup {
+
+/// The versions of `package` that the project allows.
+Range project_range(const std::string& package, const Version& python, const Situation& situation);
+
+/// What the project wants from conda besides Python, TensorFlow and their plumbing.
+std::vector<CondaSpec> conda_packages(const Situation& situation);
+
+/// Adds a warning for each pin of the project that this candidate cannot live with. Needs its Python chosen.
+void check_project_pins(Candidate& candidate, const Situation& situation);
+
+/// Fills in the plan's packages and pins, with a reason for each pin.
+void gather_packages(const Candidate& candidate, const Situation& situation, Plan& plan);
+
+}  // namespace tensorup

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "catalog/catalog.h"
+#include "plan/request.h"
+
+namespace tensorup {
+
+struct SourceBuild {
+    std::string build_system;
+    std::optional<Version> bazel;
+    std::string compiler;
+    std::optional<Version> compiler_version;  ///< Unknown while the user has yet to install one.
+    bool xla = false;
+    Strings cpu_flags;
+    Versions capabilities;
+};
+
+/// What goes into the environment.
+struct Packages {
+    /// For pip or uv: TensorFlow itself, then everything else that tensorup adds.
+    Strings pip;
+    /// The project's own, as lines of a requirements file and of a constraints file.
+    Strings project;
+    Strings constraints;
+    /// For the environment itself. When there are any, it is a conda environment.
+    Strings conda;
+    /// CUDA and cuDNN from conda-forge, for a prefix inside the environment.
+    Strings conda_cuda;
+    /// Whether TensorFlow has to be shown the way to CUDA libraries in the environment.
+    bool cuda_hook = false;
+    bool jupyter = false;
+};
+
+struct Plan {
+    Route route = Route::none;
+    Os os = Os::linux;
+    std::optional<Version> tensorflow;
+    std::string package;
+    std::optional<Version> python;
+    /// The installed interpreter to use; empty when one is supplied.
+    std::string python_path;
+    bool supplies_python = false;
+    bool gpu = false;
+    std::optional<Version> cuda;
+    std::optional<Version> cudnn;
+    /// Bounds on other packages that the release's own metadata lacks.
+    Strings pins;
+    Packages packages;
+    std::optional<SourceBuild> build;
+    /// An estimate, before any cache.
+    long long download_megabytes = 0;
+
+    std::vector<Text> reasons;
+    std::vector<Text> alternatives;
+    Findings findings;
+};
+
+/// Chooses what to install on `machine`. Pure: the same arguments give the same plan on any computer.
+Plan make_plan(const Request& request, const Machine& machine, const Catalog& catalog);
+
+}  // namespace tensorup

@@ -1,0 +1,199 @@
+#include "plan/candidate.h"
+#include "plan/packages.h"
+#include "plan/python_choice.h"
+#include "python/wheel_name.h"
+
+namespace tensorup {
+namespace {
+
+Range no_python() {
+    return Range("<0");
+}
+
+Finding cuda_mismatch(const Version& built_for, const Version& asked) {
+    const auto cuda = built_for.number(0) == asked.number(0) ? built_for : built_for.first(1);
+    return error(cause::cuda_config, say("plan.other-cuda", {{"cuda", cuda}, {"asked", asked}}));
+}
+
+/// The runtime as it is, or made to give the CUDA that was asked for; nothing when it cannot.
+std::optional<Runtime> for_asked_cuda(Runtime runtime, const std::optional<Version>& asked) {
+    if (!asked || runtime.cuda.starts_with(*asked)) {
+        return runtime;
+    }
+    if (!has(runtime.other_cuda, *asked)) {
+        return std::nullopt;
+    }
+    for (auto& spec : runtime.conda) {
+        spec = replace_all(spec, "=" + runtime.cuda.text(), "=" + asked->text());
+    }
+    for (const auto& pattern : runtime.other_cuda_pip) {
+        runtime.pip.push_back(replace_all(pattern, "{cuda}", asked->text()));
+    }
+    runtime.cuda = *asked;
+    return runtime;
+}
+
+Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Release& release, const Situation& situation) {
+    candidate.runtime = runtime;
+    candidate.cuda = runtime.cuda;
+    candidate.cudnn = runtime.cudnn;
+    candidate.megabytes += runtime.megabytes;
+    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code, runtime.capabilities};
+    candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, situation.machine, situation.catalog));
+    if (!runtime.ptxas) {
+        candidate.fit.findings.push_back(
+            warning(cause::cuda_tools_missing, say("plan.no-ptxas", {{"cuda", runtime.cuda}})));
+    }
+    return candidate;
+}
+
+Candidate with_installed_cuda(Candidate candidate, const Release& release, const Situation& situation) {
+    const auto& asked = situation.request.cuda;
+    candidate.cuda = asked && asked->size() > 1 ? *asked : release.cuda;
+    candidate.cudnn = release.cudnn;
+    if (asked && (!candidate.cuda->starts_with(*asked) || !release.loads_cuda.contains(*candidate.cuda))) {
+        candidate.mismatches.push_back(cuda_mismatch(release.cuda, *asked));
+        candidate.cuda = release.cuda;
+    }
+    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code};
+    candidate.fit.add(fit({.gpu = gpu}, situation.machine, situation.catalog));
+    require_installed_cuda(candidate, cause::cuda_library_missing, situation.machine);
+    return candidate;
+}
+
+/// The best source of CUDA libraries for a GPU wheel: the first runtime that serves, else the machine's own.
+Candidate with_cuda(Candidate candidate, const Release& release, const Situation& situation) {
+    if (!has(release.gpu_on, situation.os)) {
+        candidate.fit.barriers.push_back(error(cause::no_gpu_build, say("plan.no-windows-gpu")));
+        return candidate;
+    }
+    std::optional<Candidate> best;
+    for (const auto& entry : situation.catalog.runtimes) {
+        const bool serves = entry.tensorflow.contains(candidate.version.first(3)) && has(entry.os, situation.os);
+        if (const auto runtime = serves ? for_asked_cuda(entry, situation.request.cuda) : std::nullopt) {
+            keep_better(best, with_runtime(candidate, *runtime, release, situation));
+        }
+    }
+    keep_better(best, with_installed_cuda(candidate, release, situation));
+    return *best;
+}
+
+Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu, const std::optional<Unlisted>& unlisted) {
+    const auto& release = situation.catalog.release_near(wheel.version);
+    Candidate candidate{.version = unlisted ? unlisted->version : wheel.version,
+                        .specifier = unlisted ? unlisted->specifier : "==" + wheel.version.text(),
+                        .package = wheel.package,
+                        .pythons = wheel.pythons,
+                        .declares = unlisted ? Strings() : wheel.declares,
+                        .megabytes = wheel.megabytes};
+    const auto glibc = wheel.glibc ? std::max(wheel.glibc, release.glibc) : std::nullopt;
+    candidate.fit = fit({release.cpu_requires, glibc}, situation.machine, situation.catalog);
+    if (unlisted) {
+        candidate.fit.findings.push_back(unlisted_warning(unlisted->version, wheel.version));
+    }
+    const bool later_series = candidate.version.series() > release.series;
+    choose_python(candidate, situation, later_series ? Range(">=" + wheel.pythons.back().next(2).text()) : no_python());
+    return gpu ? with_cuda(candidate, release, situation) : candidate;
+}
+
+/// For each version, the one package to install on this system.
+std::vector<const Wheel*> fitting_wheels(const Situation& situation, bool gpu) {
+    std::vector<const Wheel*> wheels;
+    for (const auto& wheel : situation.catalog.wheels) {
+        const auto& release = situation.catalog.release_near(wheel.version);
+        const auto first_choice = gpu ? release.gpu_package : (situation.plain_package ? "tensorflow" : release.cpu_package);
+        const bool has_one = !wheels.empty() && wheels.back()->version == wheel.version;
+        const bool will_do = wheel.package == first_choice || (!gpu && !has_one && wheel.package != "tensorflow-gpu");
+        if (wheel.os == situation.os && will_do) {
+            wheels.resize(wheels.size() - (has_one ? 1 : 0));
+            wheels.push_back(&wheel);
+        }
+    }
+    return wheels;
+}
+
+void add_official_wheels(const Situation& situation, bool gpu, Candidates& candidates) {
+    const auto wheels = fitting_wheels(situation, gpu);
+    const auto unlisted = unlisted_release(situation);
+    for (const auto* wheel : wheels) {
+        if (unlisted ? wheel->version.series() <= unlisted->version.series() : situation.wants(wheel->version)) {
+            candidates.push_back(from_wheel(*wheel, situation, gpu, unlisted));
+            if (unlisted) {
+                return;
+            }
+        }
+    }
+}
+
+Candidate from_conda_build(const CondaBuild& build, const Situation& situation) {
+    Candidate candidate{.route = Route::conda,
+                        .version = build.version,
+                        .package = "tensorflow",
+                        .pythons = build.pythons,
+                        .conda_specs = build.specs,
+                        .megabytes = build.megabytes,
+                        .cuda = build.cuda,
+                        .cudnn = build.cudnn};
+    const auto& request = situation.request;
+    const auto gpu = build.cuda ? std::optional(GpuNeeds{*build.cuda, *build.cuda, build.code}) : std::nullopt;
+    candidate.fit = fit({build.cpu_requires, build.glibc, gpu}, situation.machine, situation.catalog);
+    if (request.cuda && build.cuda && !build.cuda->starts_with(*request.cuda)) {
+        candidate.mismatches.push_back(cuda_mismatch(*build.cuda, *request.cuda));
+    }
+    if (request.existing && !request.existing->conda) {
+        candidate.mismatches.push_back(error(cause::wrong_environment, say("plan.conda-into-venv")));
+    }
+    choose_python(candidate, situation, no_python());
+    return candidate;
+}
+
+/// Its name is all that is known of it. Which instructions it needs shows only when it runs.
+Candidate from_own_wheel(const WheelName& wheel, const Situation& situation, bool gpu) {
+    Candidate candidate{.version = wheel.version, .package = wheel.package};
+    for (Version python("2.7"); python < Version("3.30"); python = python < Version("3") ? Version("3.3") : python.next(2)) {
+        // A wheel for any Python gets one that its release is known to run on.
+        const auto& wheels = situation.catalog.wheels;
+        const auto known = [&](const Wheel& w) {
+            return w.version.series() == situation.catalog.release_near(wheel.version).series && has(w.pythons, python);
+        };
+        if (wheel.pythons.contains(python) &&
+            (!wheel.pythons.contains(python.next(2)) || std::any_of(wheels.begin(), wheels.end(), known))) {
+            candidate.pythons.push_back(python);
+        }
+    }
+    candidate.fit = fit({.glibc = wheel.glibc}, situation.machine, situation.catalog);
+    if (!has(wheel.systems, situation.os) || candidate.pythons.empty()) {
+        candidate.fit.barriers.push_back(error(cause::python_arch, say("plan.wheel-platform", {{"tag", wheel.platform}})));
+        return candidate;
+    }
+    choose_python(candidate, situation, wheel.pythons);
+    const auto& release = situation.catalog.release_near(wheel.version);
+    if (gpu && (wheel.package == "tensorflow-cpu" || wheel.package == "tensorflow-intel")) {
+        candidate.fit.barriers.push_back(error(cause::no_gpu_build, say("plan.cpu-package", {{"package", wheel.package}})));
+        return candidate;
+    }
+    return gpu ? with_cuda(candidate, release, situation) : candidate;
+}
+
+}  // namespace
+
+Candidates prebuilt_candidates(const Situation& situation, bool gpu) {
+    Candidates candidates;
+    if (const auto own = parse_wheel_name(situation.request.wheel)) {
+        candidates.push_back(from_own_wheel(*own, situation, gpu));
+    } else if (situation.allows(Route::wheel)) {
+        add_official_wheels(situation, gpu, candidates);
+    }
+    for (const auto& build : situation.catalog.conda_builds) {
+        if (situation.allows(Route::conda) && build.os == situation.os && build.cuda.has_value() == gpu &&
+            situation.wants(build.version)) {
+            candidates.push_back(from_conda_build(build, situation));
+        }
+    }
+    for (auto& candidate : candidates) {
+        check_project_pins(candidate, situation);
+    }
+    return candidates;
+}
+
+}  // namespace tensorup

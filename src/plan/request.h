@@ -1,0 +1,38 @@
+#pragma once
+
+#include "machine/machine.h"
+#include "python/project.h"
+
+namespace tensorup {
+
+enum class Route { wheel, conda, source, none };
+
+std::string_view route_name(Route route);
+
+enum class Device { any, gpu, cpu };
+
+/// An environment that is already there, and so settles the Python.
+struct ExistingEnvironment {
+    Python python;
+    bool conda = false;
+    /// The TensorFlow packages in it.
+    Strings tensorflows;
+};
+
+/// What the user asked for. What is left empty is the planner's to choose.
+struct Request {
+    Range tensorflow;
+    Range python;
+    /// A major, or a major and minor.
+    std::optional<Version> cuda;
+    Device device = Device::any;
+    std::optional<Route> route;
+    std::string build_system;
+    Project project;
+    /// The path or URL of a wheel to install in place of an official one.
+    std::string wheel;
+    bool jupyter = false;
+    std::optional<ExistingEnvironment> existing;
+};
+
+}  // namespace tensorup

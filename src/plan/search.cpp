@@ -1,0 +1,134 @@
+#include "plan/search.h"
+
+namespace tensorup {
+namespace {
+
+/// Takes the possible candidate with the least burden, the first of equals, and notes those before it.
+bool pick(const Candidates& candidates, Search& result) {
+    const auto rank = [](const Candidate& c) { return std::pair(!c.possible(), c.burden()); };
+    const auto best = std::min_element(candidates.begin(), candidates.end(),
+                                       [&](const Candidate& a, const Candidate& b) { return rank(a) < rank(b); });
+    const bool found = best != candidates.end() && best->possible();
+    result.passed_over.insert(result.passed_over.end(), candidates.begin(), found ? best : candidates.end());
+    if (found) {
+        result.chosen = *best;
+    }
+    return found;
+}
+
+/// Moves out the releases that are too old to choose unasked, unless the request itself rules out all the others.
+Candidates set_aside_antiques(Candidates& candidates, const Version& oldest_unasked) {
+    const auto is_modern = [&](const Candidate& c) { return c.version >= oldest_unasked; };
+    if (std::none_of(candidates.begin(), candidates.end(),
+                     [&](const Candidate& c) { return is_modern(c) && c.mismatches.empty(); })) {
+        return {};
+    }
+    const auto first_antique = std::stable_partition(candidates.begin(), candidates.end(), is_modern);
+    Candidates antiques(first_antique, candidates.end());
+    candidates.erase(first_antique, candidates.end());
+    return antiques;
+}
+
+Search search_for(const Situation& situation, bool gpu, bool may_build) {
+    Search result{.gpu = gpu};
+    auto prebuilt = prebuilt_candidates(situation, gpu);
+    const auto antiques = set_aside_antiques(prebuilt, situation.catalog.oldest_unasked);
+    if (pick(prebuilt, result) || !may_build) {
+        return result;
+    }
+    auto sources = source_candidates(situation, gpu);
+    set_aside_antiques(sources, situation.catalog.oldest_unasked);
+    if (Search last_resort; !pick(sources, result) && pick(antiques, last_resort)) {
+        result.chosen = last_resort.chosen;
+    }
+    return result;
+}
+
+Findings all_objections(const Candidate& candidate) {
+    auto findings = candidate.fit.barriers;
+    append(findings, candidate.mismatches);
+    return findings;
+}
+
+Finding about(const Candidate& newest, const Candidate& oldest, Finding finding) {
+    const auto versions = span_of(oldest.version, newest.version);
+    const auto what = newest.route == Route::wheel   ? say("plan.wheels-of", {{"versions", versions}})
+                      : newest.route == Route::conda ? say("plan.conda-builds-of", {{"versions", versions}})
+                                                     : say("plan.source-builds-of", {{"versions", versions}});
+    finding.summary = say("plan.objection", {{"what", what}, {"why", finding.summary}});
+    return finding;
+}
+
+std::optional<Finding> why_not_gpu(const Search& attempt) {
+    const auto reasons = attempt.chosen ? merged_objections({*attempt.chosen}) : conflicts(attempt.passed_over);
+    auto finding = reasons.empty() ? error(cause::no_gpu_build, say("plan.no-gpu-candidate")) : reasons.front();
+    finding.summary = say("plan.gpu-given-up", {{"why", finding.summary}});
+    return finding.as(Severity::warning);
+}
+
+}  // namespace
+
+Search search(const Situation& situation) {
+    const auto device = situation.request.device;
+    const bool has_gpu = situation.machine.gpus && !situation.machine.gpus->empty();
+    if (device != Device::any || !has_gpu) {
+        return search_for(situation, device == Device::gpu, true);
+    }
+    // Nobody is sent into a build of hours for a GPU that they did not ask for, unless they must build anyway.
+    auto on_cpu = search_for(situation, false, true);
+    const bool builds_anyway = on_cpu.chosen && on_cpu.chosen->route == Route::source;
+    auto on_gpu = search_for(situation, true, builds_anyway);
+    const auto is_gpu_obstacle = [](const Finding& f) {
+        return f.severity == Severity::error && f.cause != cause::compiler_missing;
+    };
+    if (const auto& chosen = on_gpu.chosen; chosen && !chosen->fit.unreliable &&
+        std::none_of(chosen->fit.findings.begin(), chosen->fit.findings.end(), is_gpu_obstacle)) {
+        return on_gpu;
+    }
+    on_cpu.gpu_given_up = why_not_gpu(on_gpu);
+    return on_cpu;
+}
+
+Findings conflicts(const Candidates& candidates) {
+    if (candidates.empty()) {
+        return {};
+    }
+    // Source can do the most, so what stops it is the real conflict. conda-forge's few builds say the least.
+    const auto route = candidates.back().route == Route::source ? Route::source : candidates.front().route;
+    Candidates last_hope;
+    std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(last_hope),
+                 [&](const Candidate& c) { return c.route == route; });
+    for (const auto& shared : all_objections(last_hope.back())) {
+        const auto has_it = [&](const Candidate& candidate) {
+            const auto all = all_objections(candidate);
+            return std::any_of(all.begin(), all.end(), [&](const Finding& f) { return f.cause == shared.cause; });
+        };
+        if (std::all_of(last_hope.begin(), last_hope.end(), has_it)) {
+            auto finding = shared;
+            const auto versions = span_of(last_hope.back().version, last_hope.front().version);
+            finding.summary = say("plan.objection", {{"what", say("plan.releases", {{"versions", versions}})}, {"why", shared.summary}});
+            return {finding};
+        }
+    }
+    return merged_objections(last_hope);
+}
+
+Findings merged_objections(const Candidates& candidates) {
+    Findings findings;
+    for (size_t first = 0, last = 0; first < candidates.size(); first = ++last) {
+        const auto objection = candidates[first].objection();
+        const auto continues = [&](const Candidate& next) {
+            const auto other = next.objection();
+            return next.route == candidates[first].route && objection && other && other->summary == objection->summary;
+        };
+        while (last + 1 < candidates.size() && continues(candidates[last + 1])) {
+            ++last;
+        }
+        if (objection) {
+            findings.push_back(about(candidates[first], candidates[last], *objection));
+        }
+    }
+    return findings;
+}
+
+}  // namespace tensorup

@@ -1,0 +1,105 @@
+#include "plan/situation.h"
+
+#include "python/marker.h"
+#include "python/wheel_name.h"
+
+namespace tensorup {
+namespace {
+
+/// A line for another system, such as `tensorflow-macos; sys_platform == "darwin"`, says nothing about this one.
+bool is_live_tensorflow(const Requirement& requirement, const Situation& situation) {
+    const auto& wheels = situation.catalog.wheels;
+    return is_tensorflow(requirement.name) && (situation.applies(requirement, wheels.front().pythons.back()) ||
+                                               situation.applies(requirement, wheels.back().pythons.back()));
+}
+
+void follow_project(Situation& situation) {
+    auto& request = situation.request;
+    Strings names;
+    for (const auto& requirement : request.project.requirements) {
+        if (!is_live_tensorflow(requirement, situation)) {
+            continue;
+        }
+        names.push_back(requirement.name);
+        if (request.wheel.empty() && request.tensorflow.is_any() && parse_wheel_name(requirement.location)) {
+            request.wheel = requirement.location;
+        }
+    }
+    const bool cpu_only = !names.empty() && names == Strings(names.size(), "tensorflow-cpu");
+    if (cpu_only && request.device == Device::any) {
+        request.device = Device::cpu;
+    }
+    // Other packages depend on the name `tensorflow`, and would bring it in on top of `tensorflow-cpu`.
+    situation.plain_package = !cpu_only && (!request.project.requirements.empty() ||
+                                            (request.existing && has(request.existing->tensorflows, "tensorflow")));
+}
+
+}  // namespace
+
+std::string_view route_name(Route route) {
+    constexpr std::string_view names[] = {"wheel", "conda", "source", "none"};
+    return names[static_cast<size_t>(route)];
+}
+
+Situation::Situation(Request asked, Machine computer, const Catalog& knowledge)
+    : request(std::move(asked)),
+      machine(std::move(computer)),
+      catalog(knowledge),
+      os(machine.os_kind == os_name(Os::windows) ? Os::windows : Os::linux) {
+    if (request.cuda && request.device == Device::any) {
+        request.device = Device::gpu;
+    }
+    follow_project(*this);
+    if (!request.route && (!request.wheel.empty() || !request.build_system.empty())) {
+        request.route = request.wheel.empty() ? Route::source : Route::wheel;
+    }
+    for (size_t i = 0; machine.gpus && i < machine.gpus->size(); ++i) {
+        auto& gpu = (*machine.gpus)[i];
+        if (const auto* known = gpu.capability ? nullptr : catalog.generation_by_name(gpu.name)) {
+            gpu.capability = known->capability;
+        }
+    }
+    Versions pythons;
+    for (const auto& wheel : catalog.wheels) {
+        for (const auto& python : wheel.pythons) {
+            if (!has(pythons, python)) {
+                pythons.push_back(python);
+            }
+        }
+    }
+    Strings seen;
+    for (const auto& python : pythons) {
+        if (const auto range = wanted_under(python); !has(seen, range.text())) {
+            seen.push_back(range.text());
+            wanted.push_back(range);
+        }
+    }
+}
+
+Range Situation::wanted_under(const Version& python) const {
+    if (!request.tensorflow.is_any() || !request.wheel.empty()) {
+        return request.tensorflow;
+    }
+    Range range;
+    for (const auto* list : {&request.project.requirements, &request.project.constraints}) {
+        for (const auto& requirement : *list) {
+            if (is_tensorflow(requirement.name) && applies(requirement, python)) {
+                range = range & requirement.range;
+            }
+        }
+    }
+    return range;
+}
+
+bool Situation::wants(const Version& tensorflow) const {
+    // A Python that the project's markers leave without any pin does not open the way to every release.
+    const bool pinned = std::any_of(wanted.begin(), wanted.end(), [](const Range& range) { return !range.is_any(); });
+    return !pinned || std::any_of(wanted.begin(), wanted.end(),
+                                  [&](const Range& range) { return !range.is_any() && range.contains(tensorflow); });
+}
+
+bool Situation::applies(const Requirement& requirement, const Version& python) const {
+    return marker_holds(requirement.marker, os, python).value_or(false);
+}
+
+}  // namespace tensorup

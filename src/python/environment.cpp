@@ -1,0 +1,62 @@
+#include "python/environment.h"
+
+#include "os/system.h"
+#include "python/requirement.h"
+
+namespace tensorup {
+
+Environment Environment::at(const fs::path& folder) {
+    Environment environment{absolute_path(folder), Kind::other};
+    const auto& root = environment.root;
+    const auto entries = list_folder(root);
+    const bool bare = std::all_of(entries.begin(), entries.end(), [](const fs::path& entry) {
+        return entry.filename() == Layout::own_folder || entry.filename() == "lost+found";
+    });
+    if (!path_exists(root) || (is_folder(root) && bare)) {
+        environment.kind = Kind::nothing;
+    } else if (is_folder(root / "conda-meta")) {
+        environment.kind = Kind::conda;
+    } else if (is_file(root / "pyvenv.cfg") || is_file(root / "bin/activate_this.py") ||
+               is_file(root / "Scripts/activate_this.py")) {  // virtualenv before 20 wrote no pyvenv.cfg
+        environment.kind = Kind::venv;
+    } else if (environment.python()) {
+        environment.kind = Kind::prefix;
+    }
+    return environment;
+}
+
+Layout Environment::layout() const {
+    return {host_os(), to_utf8(root), kind == Kind::conda || kind == Kind::prefix};
+}
+
+std::optional<fs::path> Environment::python() const {
+    for (const char* name : {"bin/python3", "bin/python", "Scripts/python.exe", "python.exe"}) {
+        if (auto program = (root / name).make_preferred(); is_program(program)) {
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Environment::is_conda_base() const {
+    return kind == Kind::conda && is_folder(root / "condabin");
+}
+
+std::optional<fs::path> active_environment() {
+    const auto venv = variable("VIRTUAL_ENV");
+    const auto active = venv ? venv : variable("CONDA_PREFIX");
+    return active ? std::optional(to_path(*active)) : std::nullopt;
+}
+
+InstalledPackages installed_packages(const fs::path& site_packages) {
+    InstalledPackages packages;
+    for (const auto& entry : list_folder(site_packages)) {
+        const auto parts = split(to_utf8(entry.stem()), "-");
+        if ((entry.extension() == ".dist-info" || entry.extension() == ".egg-info") && parts.size() >= 2) {
+            packages[normalize_name(parts[0])] = parts[1];
+        }
+    }
+    return packages;
+}
+
+}  // namespace tensorup

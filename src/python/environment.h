@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "os/files.h"
+#include "python/layout.h"
+
+namespace tensorup {
+
+/// A folder on this machine, as a Python environment.
+struct Environment {
+    enum class Kind {
+        nothing,  ///< Not there, or empty but for tensorup's own folder.
+        venv,
+        conda,
+        prefix,  ///< A Python installation of its own, such as /usr.
+        other,
+    };
+
+    static Environment at(const fs::path& folder);
+
+    Layout layout() const;
+
+    /// Nothing when it has no interpreter, or only a link to one that is gone.
+    std::optional<fs::path> python() const;
+
+    /// The environment that holds conda itself, which a broken install would take down with it.
+    bool is_conda_base() const;
+
+    fs::path root;
+    Kind kind = Kind::nothing;
+};
+
+/// The activated venv or conda environment.
+std::optional<fs::path> active_environment();
+
+/// Versions by normalised name, from the names of the metadata folders alone.
+using InstalledPackages = std::map<std::string, std::string>;
+
+InstalledPackages installed_packages(const fs::path& site_packages);
+
+}  // namespace tensorup

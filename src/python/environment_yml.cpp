@@ -1,0 +1,144 @@
+#include <yaml-cpp/yaml.h>
+
+#include "python/project_reader.h"
+
+namespace tensorup {
+namespace {
+
+constexpr size_t most_dependencies = 5000;
+
+/// In conda "=1.16" and "1.16*" mean every 1.16.x, and "==1.16" means 1.16.0.
+Range conda_range(const std::string& version) {
+    Range range;
+    for (const auto& clause : split(version, ",")) {
+        const auto digits = std::min(clause.find_first_not_of("<>=!~"), clause.size());
+        const auto sign = clause.substr(0, digits);
+        const auto number = clause.substr(digits, clause.find_last_not_of(".*") + 1 - digits);
+        const bool whole_series = sign == "=" || (clause.ends_with('*') && (sign == "==" || sign == "!="));
+        const auto parsed = Version::parse(number);
+        if (parsed && sign == "=" && parsed->size() >= 3) {
+            range = range & Range::exactly(*parsed);
+        } else {
+            range = range & Range::parse((sign == "=" ? "==" : sign) + number + (whole_series ? ".*" : "")).value_or(Range());
+        }
+    }
+    return contains(version, "|") ? Range() : range;
+}
+
+/// "conda-forge::numpy=1.16.2=py37_0", "numpy >=1.16, <2" or "numpy 1.16.* py37*".
+std::optional<CondaSpec> parse_conda_spec(std::string_view written) {
+    const auto channel = written.rfind("::");
+    const auto text = lower(trim(written.substr(channel == std::string_view::npos ? 0 : channel + 2)));
+    const auto name = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_."));
+    std::string version;
+    for (const auto& word : split(text.substr(name.size(), text.find('[') - name.size()), " \t")) {
+        const bool continues = version.empty() || contains("<>=!~,|", version.substr(version.size() - 1)) ||
+                               word.starts_with(',') || word.starts_with('|');
+        if (!continues) {
+            break;
+        }
+        version += word;
+    }
+    for (size_t i = 1; i < version.size(); ++i) {
+        if (version[i] == '=' && !contains("<>=!~,|", version.substr(i - 1, 1))) {
+            version.resize(i);  // the build
+        }
+    }
+    if (name.empty() || name.starts_with('-') ||
+        version.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789<>=!~,|.*_+") != std::string::npos) {
+        return std::nullopt;
+    }
+    if (!version.empty() && version.find_first_of("<>=!~") != 0) {
+        version.insert(0, "=");
+    }
+    return CondaSpec{name, version, conda_range(version)};
+}
+
+int line_of(const YAML::Node& node) {
+    return node.Mark().line + 1;
+}
+
+/// Keys are matched in any letter case.
+std::optional<YAML::Node> child(const YAML::Node& map, std::string_view key) {
+    for (auto entry = map.begin(); map.IsMap() && entry != map.end(); ++entry) {
+        if (lower(entry->first.Scalar()) == key) {
+            return entry->second;
+        }
+    }
+    return std::nullopt;
+}
+
+Result<> read_conda_dependency(const YAML::Node& item, const fs::path& file, Project& project) {
+    const auto spec = parse_conda_spec(item.Scalar());
+    const bool matters = spec && (spec->name == "python" || is_tensorflow(spec->name));
+    if (!spec || (matters && spec->range.is_any() && spec->version.find_first_not_of("=*") != std::string::npos)) {
+        return fail(
+            bad_line(file, line_of(item), say("project.bad-requirement", {{"text", item.Scalar().substr(0, 200)}})));
+    }
+    if (spec->name == "python") {
+        // The exact patch records one machine's past, and conda-forge lacks many of the old ones.
+        const auto exact = spec->range.exact();
+        project.python = exact ? Range::starting_with(exact->series()) : spec->range;
+    } else if (is_tensorflow(spec->name)) {
+        project.requirements.push_back({.name = spec->name, .specifier = spec->range.text(), .range = spec->range});
+    } else {
+        project.conda.push_back(*spec);
+    }
+    return {};
+}
+
+void note_other_channels(const YAML::Node& root, Project& project) {
+    const auto channels = child(root, "channels");
+    Strings others;
+    for (size_t i = 0; channels && channels->IsSequence() && i < std::min<size_t>(channels->size(), 20); ++i) {
+        if (const auto name = (*channels)[i].Scalar(); name != "conda-forge" && name != "nodefaults") {
+            others.push_back(hide_passwords(name));
+        }
+    }
+    if (!others.empty()) {
+        project.notes.push_back(
+            note(cause::unsupported_option, say("project.other-channels", {{"channels", join(others, ", ")}})));
+    }
+}
+
+}  // namespace
+
+Result<> ProjectReader::read_environment(std::string_view text, const fs::path& file) {
+    YAML::Node root;
+    try {
+        root = YAML::Load(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
+    } catch (const YAML::Exception& problem) {
+        // "bad file" is yaml-cpp's word for passing its limit of nesting.
+        return fail(bad_line(file, problem.mark.line + 1,
+                             problem.msg == "bad file" ? say("project.too-deep") : Text(problem.msg)));
+    }
+    const auto dependencies = child(root, "dependencies");
+    if (!dependencies || !dependencies->IsSequence()) {
+        return fail(bad_line(file, 0, say("project.no-conda-dependencies")));
+    }
+    note_other_channels(root, project);
+    // An alias repeats a list at no cost in size, so the items are counted as they are read.
+    size_t items = 0;
+    for (const auto& item : *dependencies) {
+        const auto pip = child(item, "pip");
+        items += pip ? pip->size() : 1;
+        if (items > most_dependencies) {
+            return fail(bad_line(file, 0, say("project.too-many-requirements", {{"limit", most_dependencies}})));
+        }
+        if (item.IsScalar()) {
+            TRY(read_conda_dependency(item, file, project));
+        } else if (pip && pip->IsSequence()) {
+            for (const auto& line : *pip) {
+                if (!line.IsScalar() && !line.IsNull()) {
+                    return fail(bad_line(file, line_of(line), say("project.not-a-list")));
+                }
+                TRY(read_line(line.Scalar(), file, line_of(line)));
+            }
+        } else if (!item.IsNull() && !(pip && pip->IsNull())) {
+            return fail(bad_line(file, line_of(item), say("project.not-a-list")));
+        }
+    }
+    return {};
+}
+
+}  // namespace tensorup

@@ -1,0 +1,107 @@
+#include "python/index_settings.h"
+
+#include <array>
+
+namespace tensorup {
+namespace {
+
+using Single = std::pair<std::string_view, std::string IndexSettings::*>;
+using List = std::pair<std::string_view, Strings IndexSettings::*>;
+using Flag = std::pair<std::string_view, bool IndexSettings::*>;
+
+constexpr auto singles = std::to_array<Single>({{"index-url", &IndexSettings::index_url},
+                                                {"proxy", &IndexSettings::proxy},
+                                                {"cert", &IndexSettings::certificates},
+                                                {"client-cert", &IndexSettings::client_certificate},
+                                                {"timeout", &IndexSettings::timeout}});
+constexpr auto lists = std::to_array<List>({{"extra-index-url", &IndexSettings::extra_index_urls},
+                                            {"find-links", &IndexSettings::find_links},
+                                            {"trusted-host", &IndexSettings::trusted_hosts}});
+constexpr auto flags = std::to_array<Flag>({{"no-index", &IndexSettings::no_index}, {"pre", &IndexSettings::prereleases}});
+
+void set_variable(Variables& variables, const std::string& name, const std::string& value) {
+    if (!value.empty()) {
+        variables[name] = value;
+    }
+}
+
+Strings common_arguments(const IndexSettings& settings) {
+    Strings arguments;
+    for (const auto& place : settings.find_links) {
+        append(arguments, {"--find-links", place});
+    }
+    if (settings.no_index) {
+        arguments.emplace_back("--no-index");
+    }
+    if (settings.prereleases) {
+        arguments.emplace_back("--pre");
+    }
+    return arguments;
+}
+
+}  // namespace
+
+bool IndexSettings::set(std::string_view name, const std::string& value) {
+    bool known = false;
+    const auto matches = [&](std::string_view option) { return option == name && (known = true); };
+    for (const auto& [option, member] : singles) {
+        if (matches(option)) {
+            this->*member = value;
+        }
+    }
+    for (const auto& [option, member] : lists) {
+        if (matches(option) && !has(this->*member, value)) {
+            (this->*member).push_back(value);
+        }
+    }
+    for (const auto& [option, member] : flags) {
+        if (matches(option)) {
+            this->*member = has(Strings{"1", "y", "yes", "t", "true", "on"}, lower(value));
+        }
+    }
+    return known;
+}
+
+void IndexSettings::add(const IndexSettings& more) {
+    for (const auto& [option, member] : singles) {
+        this->*member = (more.*member).empty() ? this->*member : more.*member;
+    }
+    for (const auto& [option, member] : lists) {
+        for (const auto& value : more.*member) {
+            set(option, value);
+        }
+    }
+    for (const auto& [option, member] : flags) {
+        this->*member = this->*member || more.*member;
+    }
+}
+
+Handover hand_to_uv(const IndexSettings& settings) {
+    Handover handover{common_arguments(settings)};
+    auto& variables = handover.variables;
+    set_variable(variables, "UV_DEFAULT_INDEX", settings.index_url);
+    set_variable(variables, "UV_INDEX", join(settings.extra_index_urls, " "));
+    set_variable(variables, "UV_INSECURE_HOST", join(settings.trusted_hosts, " "));
+    set_variable(variables, is_folder(to_path(settings.certificates)) ? "SSL_CERT_DIR" : "SSL_CERT_FILE",
+                 settings.certificates);
+    set_variable(variables, "SSL_CLIENT_CERT", settings.client_certificate);
+    set_variable(variables, "UV_HTTP_TIMEOUT", settings.timeout.substr(0, settings.timeout.find('.')));
+    for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}) {
+        set_variable(variables, name, settings.proxy);
+    }
+    // pip takes the best version from all its indexes; uv would stop at the first that has the name.
+    if (!settings.extra_index_urls.empty()) {
+        append(handover.arguments, {"--index-strategy", "unsafe-best-match"});
+    }
+    return handover;
+}
+
+Handover hand_to_pip(const IndexSettings& settings) {
+    Handover handover{common_arguments(settings)};
+    set_variable(handover.variables, "PIP_INDEX_URL", settings.index_url);
+    set_variable(handover.variables, "PIP_EXTRA_INDEX_URL", join(settings.extra_index_urls, " "));
+    set_variable(handover.variables, "PIP_TRUSTED_HOST", join(settings.trusted_hosts, " "));
+    return handover;
+}
+
+}  // namespace tensorup

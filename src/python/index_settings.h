@@ -1,0 +1,40 @@
+#pragma once
+
+#include "os/process.h"
+
+namespace tensorup {
+
+/// Where packages come from and how to get there, in pip's terms. Empty means not set.
+struct IndexSettings {
+    std::string index_url;
+    Strings extra_index_urls;
+    Strings find_links;
+    bool no_index = false;
+    bool prereleases = false;
+    Strings trusted_hosts;
+    std::string proxy;
+    std::string certificates;
+    std::string client_certificate;
+    std::string timeout;
+
+    /// Sets the option that pip calls `name`, such as "index-url"; false for one that has no place here. A list is
+    /// added to.
+    bool set(std::string_view name, const std::string& value);
+
+    /// Lays a project's or the command line's settings over these.
+    void add(const IndexSettings& more);
+};
+
+/// What a program needs on top of its usual call to follow some settings. Addresses go into variables where they can,
+/// since they may hold passwords and arguments are public.
+struct Handover {
+    Strings arguments;
+    Variables variables;
+};
+
+/// For `uv pip install`, which reads none of pip's settings.
+Handover hand_to_uv(const IndexSettings& settings);
+
+Handover hand_to_pip(const IndexSettings& settings);
+
+}  // namespace tensorup

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "base/platform.h"
+#include "base/strings.h"
+#include "base/version.h"
+
+namespace tensorup {
+
+/// Where things are inside an environment, on this machine or on the one that a plan is for.
+struct Layout {
+    Os os = Os::linux;
+    std::string root;
+    bool conda = false;
+
+    std::string path(const Strings& parts) const;
+    std::string python() const;
+    std::string site_packages(const Version& python) const;
+
+    /// tensorup's own file `name`, in a folder of its own.
+    std::string own_file(const std::string& name) const { return path({own_folder, name}); }
+
+    static constexpr const char* own_folder = ".tensorup";
+};
+
+}  // namespace tensorup

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "python/index_settings.h"
+#include "python/requirement.h"
+
+namespace tensorup {
+
+/// A dependency in an environment.yml, without its channel and build.
+struct CondaSpec {
+    std::string name;
+    std::string version;  ///< In conda's syntax, operator included; may be empty.
+    Range range;          ///< The same for Python's tools; any version where it does not translate.
+};
+
+/// What a project's file asks for. Paths in it are absolute.
+struct Project {
+    std::string file;
+    std::vector<Requirement> requirements;
+    std::vector<Requirement> constraints;
+    std::vector<CondaSpec> conda;
+    Range python;
+    IndexSettings index;
+    /// What was in the file and is not followed.
+    Findings notes;
+};
+
+/// Reads a requirements file, a pyproject.toml or an environment.yml, told apart by the name's ending. Fails with
+/// bad-input, naming the file and line. A file may hold 4 MB, and a project may read 100 files.
+Result<Project> read_project(const fs::path& file);
+
+}  // namespace tensorup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/range.h"
+#include "base/strings.h"
+
+namespace tensorup {
+
+/// One requirement as pip takes it: `name[extras]specifier; marker`, `name @ url`, or a bare path or URL.
+struct Requirement {
+    std::string name;  ///< Normalised. Empty for a path or URL that does not give it.
+    Strings extras;
+    std::string specifier;
+    Range range;  ///< What `specifier` means; any version where it uses an epoch or `===`.
+    std::string location;
+    std::string marker;
+    bool editable = false;
+    Strings hashes;
+
+    /// Without hashes and `-e`.
+    std::string text() const;
+
+    /// As a line of a requirements file.
+    std::string line() const;
+};
+
+/// PEP 508. The marker is kept but not checked.
+std::optional<Requirement> parse_requirement(std::string_view text);
+
+/// PEP 503: "tensorflow-gpu" for "TensorFlow_GPU".
+std::string normalize_name(std::string_view name);
+
+/// The packages that put a `tensorflow` folder into an environment, and so must not be installed together.
+bool is_tensorflow(std::string_view normalized_name);
+
+}  // namespace tensorup

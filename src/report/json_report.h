@@ -1,0 +1,23 @@
+#pragma once
+
+#include "catalog/messages.h"
+#include "jobs/install/install.h"
+
+namespace tensorup {
+
+/// Each command's result as one JSON object, with "schema" and "findings". docs/json.md lists the keys.
+class JsonReport {
+  public:
+    explicit JsonReport(const Messages& messages) : messages_(messages) {}
+
+    std::string failure(const Findings& findings) const;
+    std::string probe(const Machine& machine, const Findings& findings) const;
+    std::string plan(const Plan& plan, const Steps& steps, const Findings& findings) const;
+    std::string verification(const Verification& verification, const std::string& environment) const;
+    std::string installation(const Installation& installation, const Findings& findings) const;
+
+  private:
+    const Messages& messages_;
+};
+
+}  // namespace tensorup

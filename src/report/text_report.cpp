@@ -1,0 +1,134 @@
+#include "report/text_report.h"
+
+#include <fmt/core.h>
+
+#include "plan/steps.h"
+#include "runner/shell.h"
+
+namespace tensorup {
+namespace {
+
+Shell shell_of(Os os) {
+    return os == Os::windows ? Shell::powershell : Shell::sh;
+}
+
+Text headline(const Plan& plan) {
+    const auto route = plan.route == Route::wheel   ? say("report.wheel", {{"package", plan.package}})
+                       : plan.route == Route::conda ? say("plan.from-conda")
+                                                    : say("plan.from-source");
+    return say("report.plan", {{"version", *plan.tensorflow},
+                               {"device", plan.gpu ? say("plan.on-gpu") : say("plan.on-cpu")},
+                               {"python", *plan.python},
+                               {"route", route}});
+}
+
+Text build_words(const SourceBuild& build) {
+    const auto with_version = [](const std::string& name, const std::optional<Version>& version) {
+        return version ? name + " " + version->text() : name;
+    };
+    return say("report.build", {{"system", with_version(build.build_system, build.bazel)},
+                                {"compiler", with_version(build.compiler, build.compiler_version)},
+                                {"flags", join(build.cpu_flags, " ")},
+                                {"xla", build.xla ? say("report.on") : say("report.off")}});
+}
+
+}  // namespace
+
+std::string TextReport::line(const Text& text, std::string_view indent) const {
+    return std::string(indent) + hide_passwords(messages_.render(text)) + "\n";
+}
+
+std::string TextReport::findings(const Findings& findings) const {
+    const std::map<Severity, std::pair<Text, int>> labels = {{Severity::error, {say("report.error"), 31}},
+                                                             {Severity::warning, {say("report.warning"), 33}},
+                                                             {Severity::note, {say("report.note"), 36}}};
+    std::string text;
+    for (const auto& finding : findings) {
+        const auto& [word, colour] = labels.at(finding.severity);
+        const auto label = messages_.render(word);
+        text += colour_ ? fmt::format("\x1B[1;{}m{}\x1B[0m ", colour, label) : label + " ";
+        text += line(say("report.finding", {{"summary", finding.summary}, {"cause", finding.cause}}));
+        for (const auto& evidence : finding.evidence) {
+            text += line(evidence.text, "  | ");
+        }
+        for (const auto& fix : finding.fix) {
+            text += line(say("report.fix", {{"fix", fix}}), "  ");
+        }
+    }
+    return text;
+}
+
+std::string TextReport::plan(const Plan& plan) const {
+    if (plan.route == Route::none) {
+        return line(say("report.no-plan")) + findings(plan.findings);
+    }
+    std::string text = line(headline(plan));
+    for (size_t i = 0; i < plan.reasons.size(); ++i) {
+        text += line(plan.reasons[i], fmt::format("{:>3}. ", i + 1));
+    }
+    text += plan.build ? line(build_words(*plan.build)) : line(say("report.download", {{"megabytes", plan.download_megabytes}}));
+    text += plan.alternatives.empty() ? "" : line(say("report.alternatives"));
+    for (const auto& alternative : plan.alternatives) {
+        text += line(alternative, "  - ");
+    }
+    auto untold = plan.findings;
+    std::erase_if(untold, [&](const Finding& finding) {
+        return finding.severity == Severity::note && has(plan.reasons, say("plan.sentence", {{"clause", finding.summary}}));
+    });
+    return text + findings(untold);
+}
+
+std::string TextReport::step_lines(const Steps& steps, Os os, const std::string& indent) const {
+    std::string text;
+    for (const auto& step : steps) {
+        text += line(step.title, indent + "# ");
+        for (const auto& part : step.file ? Strings() : split_lines(command_text(step.command, shell_of(os)))) {
+            text += line(part, indent);
+        }
+        if (!step.otherwise.empty()) {
+            text += line(step.otherwise_on.empty() ? say("report.otherwise") : say("report.otherwise-refused"), indent + "# ");
+            text += step_lines(step.otherwise, os, indent + "    ");
+        }
+    }
+    return text;
+}
+
+std::string TextReport::steps(const Steps& steps, Os os) const {
+    return steps.empty() ? "" : line(say("report.steps")) + step_lines(steps, os, "  ");
+}
+
+std::string TextReport::verification(const Verification& verification) const {
+    std::map<std::string, Strings> passed;
+    for (const auto& check : verification.checks) {
+        if (check.passed) {
+            passed[check.device].push_back(check.name);
+        }
+    }
+    std::string text;
+    if (!verification.tensorflow.empty()) {
+        const auto what = say("report.tensorflow-on", {{"tensorflow", verification.tensorflow}, {"python", verification.python}});
+        text += line(has_error(verification.findings) ? say("report.not-verified", {{"what", what}})
+                                                      : say("report.verified", {{"what", what}}));
+    }
+    for (const auto& [device, names] : passed) {
+        text += line(say("report.checks", {{"device", device}, {"checks", join(names, ", ")}}), "  ");
+    }
+    return text + (verification.ran_cell ? line(say("report.cell"), "  ") : "");
+}
+
+std::string TextReport::next_steps(const Installation& installation) const {
+    const auto& layout = installation.layout;
+    const auto shell = shell_of(layout.os);
+    const auto script = layout.os == Os::windows ? Strings{layout.path({"Scripts", "Activate.ps1"})}
+                                                 : Strings{".", layout.path({"bin", "activate"})};
+    std::string text = line(
+        layout.conda ? say("report.use-conda", {{"python", command_line({layout.python()}, shell)}, {"env", quote(layout.root, shell)}})
+                     : say("report.use", {{"command", command_line(script, shell)}}));
+    if (installation.plan.packages.jupyter) {
+        const Strings share = {layout.python(), "-m", "ipykernel", "install", "--user", "--name", kernel_name};
+        text += line(say("report.share-kernel", {{"command", command_line(share, shell)}}));
+    }
+    return text;
+}
+
+}  // namespace tensorup

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "catalog/messages.h"
+#include "jobs/install/install.h"
+
+namespace tensorup {
+
+/// Results as lines for a terminal. Every string is empty or ends in a line break, and shows no password.
+class TextReport {
+  public:
+    TextReport(const Messages& messages, bool colour) : messages_(messages), colour_(colour) {}
+
+    std::string line(const Text& text, std::string_view indent = "") const;
+
+    std::string findings(const Findings& findings) const;
+    std::string machine(const Machine& machine) const;
+
+    /// With its findings, less the notes that its reasons already tell.
+    std::string plan(const Plan& plan) const;
+
+    std::string steps(const Steps& steps, Os os) const;
+
+    /// Without its findings.
+    std::string verification(const Verification& verification) const;
+
+    /// How to start using an environment that was just installed.
+    std::string next_steps(const Installation& installation) const;
+
+  private:
+    std::string row(const Text& label, const std::vector<Text>& values) const;
+    std::string step_lines(const Steps& steps, Os os, const std::string& indent) const;
+
+    const Messages& messages_;
+    bool colour_;
+};
+
+}  // namespace tensorup

@@ -1,0 +1,51 @@
+#include "runner/runner.h"
+
+namespace tensorup {
+namespace {
+
+Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
+    if (was_interrupted()) {
+        return fail(cause::interrupted, say("os.interrupted"));
+    }
+    if (step.file) {
+        return write_file(to_path(step.file->path), step.file->content);
+    }
+    auto command = step.command;
+    const auto program = runner.find_tool(command.arguments.at(0));
+    TRY(program);
+    command.arguments[0] = *program;
+    command.folder = command.folder.empty() ? runner.folder : command.folder;
+    runner.progress.stage(step.title);
+    const auto outcome = run_process(command, {.on_line = [&](std::string_view line) { runner.progress.output(line); }});
+    if (outcome.ending == Ending::interrupted) {
+        return fail(cause::interrupted, say("os.interrupted"));
+    }
+    output = outcome.out + outcome.err;
+    return outcome.ok() ? Result<>() : fail(runner.diagnose(step, outcome));
+}
+
+bool ends_everything(const Result<>& result) {
+    return !result && (result.error().cause == cause::interrupted || result.error().cause == cause::disk_full);
+}
+
+}  // namespace
+
+Result<> Runner::run(const Steps& steps) const {
+    for (const auto& step : steps) {
+        std::string output;
+        auto result = attempt(*this, step, output);
+        const auto& signs = step.otherwise_on;
+        const bool has_other_way =
+            !step.otherwise.empty() &&
+            (signs.empty() || std::any_of(signs.begin(), signs.end(), [&](const auto& s) { return contains(output, s); }));
+        if (!result && has_other_way && !ends_everything(result)) {
+            result = run(step.otherwise);
+        }
+        if (!result && (!step.optional || ends_everything(result))) {
+            return result;
+        }
+    }
+    return {};
+}
+
+}  // namespace tensorup

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runner/step.h"
+
+namespace tensorup {
+
+/// Where a long job says what it is doing.
+class Progress {
+  public:
+    virtual ~Progress() = default;
+
+    virtual void stage(const Text& title) = 0;
+    /// A line that a child wrote.
+    virtual void output(std::string_view line) = 0;
+};
+
+struct Runner {
+    Progress& progress;
+    /// The program for a command's first word, fetched if need be.
+    std::function<Result<std::string>(const std::string& name)> find_tool;
+    /// Why a step's command failed.
+    std::function<Finding(const Step& step, const Outcome& outcome)> diagnose;
+    /// For commands that name no folder.
+    fs::path folder;
+
+    /// Stops at the first step that fails with no way round. A full disk and Ctrl-C have none.
+    Result<> run(const Steps& steps) const;
+};
+
+}  // namespace tensorup

@@ -1,0 +1,77 @@
+#include "runner/shell.h"
+
+namespace tensorup {
+namespace {
+
+std::string single_quoted(std::string_view word, Shell shell) {
+    if (shell == Shell::sh) {
+        return "'" + replace_all(word, "'", R"('\'')") + "'";
+    }
+    // PowerShell ends a string at the curly forms of the quote too.
+    std::string text(word);
+    for (const std::string mark : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
+        text = replace_all(text, mark, mark + mark);
+    }
+    return "'" + text + "'";
+}
+
+std::string folder_of(const std::string& path) {
+    return path.substr(0, path.find_last_of("/\\"));
+}
+
+std::string sh_lines(const Step& step) {
+    if (step.file) {
+        const auto& [path, content] = *step.file;
+        return command_line({"mkdir", "-p", "--", folder_of(path)}, Shell::sh) + "\n" +
+               command_line({"printf", "%s", content}, Shell::sh) + " > " + quote(path, Shell::sh) + "\n";
+    }
+    return command_text(step.command, Shell::sh) + (step.optional ? " || true\n" : "\n");
+}
+
+std::string powershell_lines(const Step& step) {
+    const auto literal = [](std::string_view text) { return single_quoted(text, Shell::powershell); };
+    if (step.file) {
+        // .NET writes UTF-8 with no mark in every PowerShell, but does not follow its current folder.
+        const auto whole = "[IO.Path]::Combine($PWD.Path, " + literal(step.file->path) + ")";
+        return "[void][IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName(" + whole + "))\n" +
+               "[IO.File]::WriteAllText(" + whole + ", " + literal(step.file->content) + ")\n";
+    }
+    const auto lines = command_text(step.command, Shell::powershell) + "\n";
+    return step.optional ? lines : lines + "if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }\n";
+}
+
+}  // namespace
+
+std::string quote(std::string_view word, Shell shell) {
+    const std::string plain = std::string("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") +
+                              (shell == Shell::sh ? "./:+,=@%" : "");
+    // PowerShell reads a bare 1e3 or 1kb as a number, and a bare -- as its own.
+    const bool special = shell == Shell::powershell && (word.find_first_of("0123456789") == 0 || word == "--");
+    const bool bare = !word.empty() && word.find_first_not_of(plain) == std::string_view::npos && !special;
+    return bare ? std::string(word) : single_quoted(word, shell);
+}
+
+std::string command_line(const Strings& arguments, Shell shell) {
+    Strings words;
+    for (const auto& argument : arguments) {
+        // As the first word, A=b would set a variable.
+        words.push_back(words.empty() && contains(argument, "=") ? single_quoted(argument, shell) : quote(argument, shell));
+    }
+    const bool needs_call = shell == Shell::powershell && !words.empty() && words[0].starts_with('\'');
+    return (needs_call ? "& " : "") + join(words, " ");
+}
+
+std::string command_text(const Command& command, Shell shell) {
+    std::string text;
+    for (const auto& [name, value] : command.variables) {
+        text += shell == Shell::sh ? name + "=" + quote(value.value_or(""), shell) + " "
+                                   : "$env:" + name + " = " + single_quoted(value.value_or(""), shell) + "\n";
+    }
+    return text + command_line(command.arguments, shell);
+}
+
+std::string script_lines(const Step& step, Shell shell) {
+    return shell == Shell::sh ? sh_lines(step) : powershell_lines(step);
+}
+
+}  // namespace tensorup

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runner/step.h"
+
+namespace tensorup {
+
+/// Commands as text for people and scripts. tensorup itself never runs that text.
+enum class Shell { sh, powershell };
+
+/// One word that the shell passes on unchanged.
+std::string quote(std::string_view word, Shell shell);
+
+/// The words of a command, quoted, without its variables and folder.
+std::string command_line(const Strings& arguments, Shell shell);
+
+/// The same with its variables, which in PowerShell take a line each.
+std::string command_text(const Command& command, Shell shell);
+
+/// The lines of a script that do one step and stop the script if it fails. Its other way is not among them.
+std::string script_lines(const Step& step, Shell shell);
+
+}  // namespace tensorup

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "os/process.h"
+
+namespace tensorup {
+
+struct FileToWrite {
+    std::string path;
+    std::string content;
+};
+
+/// One thing to do: run a command, or write a file. Steps are plain data, so what is shown is what runs.
+struct Step {
+    Text title;
+    /// Its first word may be the bare name of a tool that the runner's caller supplies.
+    Command command;
+    std::optional<FileToWrite> file;
+
+    /// Done in its place if it fails.
+    std::vector<Step> otherwise;
+    /// When not empty, `otherwise` is tried only if the output holds one of these.
+    Strings otherwise_on;
+    /// Its failure does not stop the steps after it.
+    bool optional = false;
+};
+
+using Steps = std::vector<Step>;
+
+}  // namespace tensorup
