@@ -36,6 +36,17 @@ std::optional<std::string> convert(std::string_view bytes, const char* from, con
     return in_left == 0 ? std::optional(output) : std::nullopt;
 }
 
+/// glibc takes numbers above U+10FFFF for UTF-8. This spoils their first byte, so that it does not.
+std::string within_unicode(std::string_view bytes) {
+    std::string result(bytes);
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        if (static_cast<unsigned char>(bytes[i]) >= 0xF4 && bytes.substr(i, 2) >= "\xF4\x90") {
+            result[i] = '\xFF';
+        }
+    }
+    return result;
+}
+
 struct Encoding {
     const char* name;
     size_t unit;
@@ -51,8 +62,7 @@ Encoding encoding_of(std::string_view bytes) {
     if (bytes.starts_with("\xFE\xFF") || (bytes.size() >= 2 && bytes[0] == '\0' && bytes[1] != '\0')) {
         return {"UTF-16BE", 2};
     }
-    // Going to UTF-16 is the strict test: glibc lets numbers above U+10FFFF through from UTF-8 to UTF-8.
-    return {convert(bytes, "UTF-8", "UTF-16LE", 0) ? "UTF-8" : "CP1252", 1};
+    return {convert(within_unicode(bytes), "UTF-8", "UTF-8", 0) ? "UTF-8" : "CP1252", 1};
 }
 
 }  // namespace
@@ -70,7 +80,7 @@ std::string decode_text(std::string_view bytes) {
 
 std::string printable_utf8(std::string_view bytes) {
     const bool ascii = std::all_of(bytes.begin(), bytes.end(), [](unsigned char c) { return c < 0x80; });
-    const auto valid = ascii ? std::nullopt : convert(bytes, "UTF-8", "UTF-8", 1);
+    const auto valid = ascii ? std::nullopt : convert(within_unicode(bytes), "UTF-8", "UTF-8", 1);
     std::string text;
     for (const char c : valid ? std::string_view(*valid) : bytes) {
         const bool control = (c >= 0 && c < ' ' && c != '\t' && c != '\n') || c == '\x7F';

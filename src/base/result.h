@@ -21,9 +21,9 @@ inline tl::unexpected<Finding> fail(std::string_view cause, Text summary) {
 }  // namespace tensorup
 
 /// Returns the failure of a Result from the calling function, and goes on when it holds a value.
-#define TRY(result)                                  \
-    do {                                             \
-        if (const auto& tried = (result); !tried) {  \
-            return ::tensorup::fail(tried.error());  \
-        }                                            \
+#define TRY(result)                                 \
+    do {                                            \
+        if (const auto& tried = (result); !tried) { \
+            return ::tensorup::fail(tried.error()); \
+        }                                           \
     } while (false)

@@ -83,7 +83,9 @@ std::string hide_passwords(std::string_view text) {
     for (auto scheme = text.find("://"); scheme != std::string_view::npos; scheme = text.find("://")) {
         result.append(text.substr(0, scheme + 3));
         text.remove_prefix(scheme + 3);
-        if (const auto at = text.substr(0, text.find_first_of("/ \t\n")).rfind('@'); at != std::string_view::npos) {
+        // "git" is the one user name that is never a token.
+        const auto at = text.substr(0, text.find_first_of("/ \t\n")).rfind('@');
+        if (at != std::string_view::npos && text.substr(0, at) != "git") {
             result.append("****");
             text.remove_prefix(at);
         }

@@ -29,11 +29,17 @@ struct BuildLimits {
     bool xla = false;
 };
 
+struct LaterGlibc {
+    Version from_python;
+    Version glibc;
+};
+
 /// releases.toml
 struct Release {
     Version series;
     Strings cpu_requires;
     std::optional<Version> glibc;
+    std::optional<LaterGlibc> later_glibc;
     std::string cpu_package;
     std::string gpu_package;
     std::vector<Os> gpu_on;
@@ -67,6 +73,7 @@ struct CondaBuild {
     std::optional<Version> cuda;
     std::optional<Version> cudnn;
     GpuCode code;
+    bool only_when_asked = false;
 };
 
 /// cuda.toml

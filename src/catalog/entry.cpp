@@ -6,9 +6,9 @@ void Entry::reject(std::string_view key) const {
     if (!*problem_) {
         const auto* node = table_->at_path(key).node();
         const auto line = (node != nullptr ? node->source() : table_->source()).begin.line;
-        *problem_ = error(cause::bad_input, say("catalog.bad-key", {{"file", std::string(file_)},
-                                                                    {"line", line},
-                                                                    {"key", std::string(key)}}));
+        *problem_ =
+            error(cause::bad_input,
+                  say("catalog.bad-key", {{"file", std::string(file_)}, {"line", line}, {"key", std::string(key)}}));
     }
 }
 

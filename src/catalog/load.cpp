@@ -48,6 +48,9 @@ Release read_release(const Entry& e) {
     return {.series = e.version("series"),
             .cpu_requires = e.texts("cpu_requires"),
             .glibc = e.optional_version("glibc"),
+            .later_glibc = e.holds("later_glibc") ? std::optional(LaterGlibc{e.version("later_glibc.from_python"),
+                                                                             e.version("later_glibc.glibc")})
+                                                  : std::nullopt,
             .cpu_package = e.text("cpu_package"),
             .gpu_package = e.text("gpu_package"),
             .gpu_on = systems(e, "gpu_on"),
@@ -86,7 +89,8 @@ CondaBuild read_conda_build(const Entry& e) {
             .megabytes = e.number("megabytes"),
             .cuda = e.optional_version("cuda"),
             .cudnn = gpu ? std::optional(e.version("cudnn")) : std::nullopt,
-            .code = {gpu ? some_versions(e, "sass") : Versions(), e.versions("ptx")}};
+            .code = {gpu ? some_versions(e, "sass") : Versions(), e.versions("ptx")},
+            .only_when_asked = e.holds("only_when_asked") && e.flag("only_when_asked")};
 }
 
 Toolkit read_toolkit(const Entry& e) {
@@ -137,7 +141,7 @@ PinRule read_pin_rule(const Entry& e) {
             .python = e.optional_range("python").value_or(Range()),
             .when = e.text_or_empty("when"),
             .pins = e.texts("pins"),
-            .why = e.text_or_empty("why")};
+            .why = e.text("why")};
 }
 
 FirstWheels read_first_wheels(const Entry& e) {

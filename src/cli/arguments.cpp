@@ -24,7 +24,8 @@ void add_device(CLI::App& command, Arguments& arguments, const char* gpu_help, c
 }
 
 void add_request(CLI::App& command, Arguments& arguments) {
-    add_text(command, "--tf", arguments.tensorflow, "VERSION", "TensorFlow: 2.10, 2.8.0 or a range such as '>=2.5,<2.9'");
+    add_text(command, "--tf", arguments.tensorflow, "VERSION",
+             "TensorFlow: 2.10, 2.8.0 or a range such as '>=2.5,<2.9'");
     add_text(command, "--python", arguments.python, "VERSION", "Python: 3.10, or a range");
     add_device(command, arguments, "Insist on the GPU", "Leave the GPU out");
     add_text(command, "--cuda", arguments.cuda, "VERSION", "CUDA: 11.2 or 12; implies --gpu")->excludes("--cpu");
@@ -34,7 +35,8 @@ void add_request(CLI::App& command, Arguments& arguments) {
              "A project's requirements.txt, pyproject.toml or environment.yml");
     add_text(command, "--build-system", arguments.build_system, "", "For a source build")
         ->transform(CLI::IsMember({"bazel", "cmake"}, CLI::ignore_case));
-    add_text(command, "--machine", arguments.machine, "FILE", "Plan for the machine that `tensorup probe --json` described");
+    add_text(command, "--machine", arguments.machine, "FILE",
+             "Plan for the machine that `tensorup probe --json` described");
 }
 
 void add_verification(CLI::App& command, Arguments& arguments) {
@@ -60,16 +62,20 @@ void add_install(CLI::App& command, Arguments& arguments) {
 
 Result<Arguments> parse_arguments(const Strings& words) {
     Arguments arguments;
-    CLI::App app("Gets a working TensorFlow onto this machine, and proves that it works. Start with `tensorup install`.", "tensorup");
+    CLI::App app(
+        "Gets a working TensorFlow onto this machine, and proves that it works. Start with `tensorup install`.",
+        "tensorup");
     app.set_version_flag("--version", "tensorup " TENSORUP_VERSION);
     app.require_subcommand(0, 1);
 
     add_command(app, "probe", "Describe this machine", arguments);
     auto& plan = add_command(app, "plan", "Say what fits this machine, and why", arguments);
     add_request(plan, arguments);
-    add_text(plan, "--export", arguments.export_file, "FILE", "Write the plan as .txt (requirements), .yml (conda), .sh or .ps1");
+    add_text(plan, "--export", arguments.export_file, "FILE",
+             "Write the plan as .txt (requirements), .yml (conda), .sh or .ps1");
     add_install(add_command(app, "install", "Plan, install and verify", arguments), arguments);
-    auto& verify = add_command(app, "verify", "Compute with an environment's TensorFlow, and check the numbers", arguments);
+    auto& verify =
+        add_command(app, "verify", "Compute with an environment's TensorFlow, and check the numbers", arguments);
     add_verification(verify, arguments);
     add_device(verify, arguments, "Fail unless a GPU computes", "Try only the CPU");
 

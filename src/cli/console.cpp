@@ -22,7 +22,8 @@ int exit_status(const Findings& findings) {
 
 /// The lines of uv, pip and micromamba that say how far they are.
 bool tells_progress(std::string_view line) {
-    const Strings starts = {"Resolved ", "Downloading ", "Downloaded ", "Building ", "Installed ", "Installing collected",
+    const Strings starts = {"Resolved ",      "Downloading ",         "Downloaded ",
+                            "Building ",      "Installed ",           "Installing collected",
                             "Total download", "Transaction starting", "Transaction finished"};
     return !contains(line, ".metadata") &&
            std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return line.starts_with(start); });
@@ -34,8 +35,10 @@ Console::Console(const Messages& messages, bool as_json, bool verbose)
     : text(messages, wants_colour()), json(messages), as_json_(as_json), verbose_(verbose) {}
 
 void Console::stage(const Text& title) {
-    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_).count();
-    std::cerr << '[' << seconds / 60 << ':' << std::setw(2) << std::setfill('0') << seconds % 60 << "] " << text.line(title);
+    const auto seconds =
+        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_).count();
+    std::cerr << '[' << seconds / 60 << ':' << std::setw(2) << std::setfill('0') << seconds % 60 << "] "
+              << text.line(title);
 }
 
 void Console::output(std::string_view line) {

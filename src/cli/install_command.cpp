@@ -22,10 +22,12 @@ Result<> ask_to_install(const Installation& proposed, const Arguments& arguments
     return *answer ? Result<>() : fail(cause::declined, say("cli.declined"));
 }
 
-std::string outcome_text(const Installation& done, const Arguments& arguments, bool plan_shown, const TextReport& text) {
+std::string outcome_text(const Installation& done, const Arguments& arguments, bool plan_shown,
+                         const TextReport& text) {
     const Text root = done.layout.root;
     const bool has_plan = done.plan.route != Route::none || !done.plan.findings.empty();
-    const bool current = has_plan && done.steps.empty() && (done.installed || (arguments.dry_run && !has_error(done.findings) && done.plan.tensorflow));
+    const bool current = has_plan && done.steps.empty() &&
+                         (done.installed || (arguments.dry_run && !has_error(done.findings) && done.plan.tensorflow));
     std::string lines;
     if (current && !arguments.dry_run) {
         auto warnings = done.plan.findings;
@@ -66,7 +68,8 @@ Result<int> install_command(const Arguments& arguments, const Catalog& catalog, 
     auto findings = done.findings;
     append(findings, done.plan.findings);
     sort_by_severity(findings);
-    return console.finish(outcome_text(done, arguments, plan_shown, console.text), console.json.installation(done, findings), findings);
+    return console.finish(outcome_text(done, arguments, plan_shown, console.text),
+                          console.json.installation(done, findings), findings);
 }
 
 }  // namespace tensorup

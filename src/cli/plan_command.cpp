@@ -52,8 +52,10 @@ Result<int> plan_command(const Arguments& arguments, const Catalog& catalog, Con
         last_line = written ? console.text.line(say("export.written", {{"file", arguments.export_file}})) : "";
     }
     const auto& index = request->project.index;
-    const auto steps = install_steps(plan, ".venv", std::nullopt, {.uv = hand_to_uv(index), .pip = hand_to_pip(index)}, catalog);
-    return console.finish(console.text.plan(plan) + last_line, console.json.plan(plan, steps, plan.findings), plan.findings);
+    const auto steps =
+        install_steps(plan, ".venv", std::nullopt, {.uv = hand_to_uv(index), .pip = hand_to_pip(index)}, catalog);
+    return console.finish(console.text.plan(plan) + last_line, console.json.plan(plan, steps, plan.findings),
+                          plan.findings);
 }
 
 }  // namespace tensorup

@@ -7,7 +7,8 @@ namespace tensorup {
 namespace {
 
 Finding not_a_version(const char* option, const std::string& text, const char* example) {
-    return error(cause::bad_input, say("cli.bad-version", {{"option", option}, {"text", text.substr(0, 80)}, {"example", example}}));
+    return error(cause::bad_input,
+                 say("cli.bad-version", {{"option", option}, {"text", text.substr(0, 80)}, {"example", example}}));
 }
 
 Result<Range> read_range(const char* option, const std::string& text, const char* example) {
@@ -73,7 +74,9 @@ Result<std::optional<Machine>> read_machine_argument(const Arguments& arguments)
     if (arguments.machine.empty()) {
         return std::nullopt;
     }
-    return read_machine(to_path(arguments.machine)).map([](Machine machine) { return std::optional(std::move(machine)); });
+    return read_machine(to_path(arguments.machine)).map([](Machine machine) {
+        return std::optional(std::move(machine));
+    });
 }
 
 Device asked_device(const Arguments& arguments) {

@@ -17,14 +17,16 @@ Finding by_ending(const Outcome& outcome, const Text& task) {
         case Ending::interrupted:
             return error(cause::interrupted, say("os.interrupted"));
         case Ending::timed_out:
-            return error(cause::timeout, say("failure.timed-out", {{"task", task}})).with_fix(say("failure.timed-out-fix"));
+            return error(cause::timeout, say("failure.timed-out", {{"task", task}}))
+                .with_fix(say("failure.timed-out-fix"));
         case Ending::illegal_instruction:
             return error(cause::cpu_isa, say("failure.illegal-instruction", {{"task", task}}))
                 .with_fix(say("sign.cpu-fix"));
         case Ending::killed:
             return error(cause::unknown, say("failure.killed", {{"task", task}}));
         case Ending::not_started:
-            return error(cause::broken_install, say("failure.not-started", {{"task", task}, {"detail", outcome.detail}}));
+            return error(cause::broken_install,
+                         say("failure.not-started", {{"task", task}, {"detail", outcome.detail}}));
         case Ending::crashed:
             return error(cause::unknown, say("failure.crashed", {{"task", task}, {"detail", outcome.detail}}));
         case Ending::exited:
@@ -39,7 +41,8 @@ std::optional<Finding> recognise(std::string_view output, std::string_view durin
     const auto lines = split(output, "\r\n");
     for (const auto& sign : catalog.signs) {
         const auto shows = [&](const std::string& line) {
-            return std::any_of(sign.any_of.begin(), sign.any_of.end(), [&](const auto& s) { return contains(line, s); });
+            return std::any_of(sign.any_of.begin(), sign.any_of.end(),
+                               [&](const auto& s) { return contains(line, s); });
         };
         const auto line = sign.during == during ? std::find_if(lines.begin(), lines.end(), shows) : lines.end();
         if (line != lines.end()) {

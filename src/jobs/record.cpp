@@ -30,7 +30,8 @@ Result<> write_record(const Environment& environment, const Record& record) {
                                  {"gpu", record.gpu},
                                  {"slow_start", record.slow_start},
                                  {"packages", record.packages}};
-    return write_file(record_file(environment), json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    return write_file(record_file(environment),
+                      json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace tensorup

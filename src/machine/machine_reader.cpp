@@ -26,8 +26,8 @@ class Fields {
 
     Fields object(const char* key) const {
         const auto* value = find(key);
-        return {accept(key, value, value != nullptr && value->is_object(), say("machine.an-object")),
-                path_ + key + ".", *problem_};
+        return {accept(key, value, value != nullptr && value->is_object(), say("machine.an-object")), path_ + key + ".",
+                *problem_};
     }
 
     std::string text(const char* key) const {
@@ -80,7 +80,8 @@ class Fields {
         if (accept(key, value, objects, say("machine.a-list")) != nullptr) {
             items.emplace();
             for (const auto& item : *value) {
-                items->push_back(read(Fields(&item, path_ + key + "[" + std::to_string(items->size()) + "].", *problem_)));
+                items->push_back(
+                    read(Fields(&item, path_ + key + "[" + std::to_string(items->size()) + "].", *problem_)));
             }
         }
         return items;

@@ -63,8 +63,8 @@ Probed probe_machine(const Catalog& catalog) {
     Probed probed;
     auto& [machine, findings] = probed;
     describe_system(machine);
-    describe_gpus(collect(driver, deadline, say("probe.the-driver"), findings).value_or(DriverAnswer()),
-                  nvidia_cards(), loaded_driver_version(), catalog, probed);
+    describe_gpus(collect(driver, deadline, say("probe.the-driver"), findings).value_or(DriverAnswer()), nvidia_cards(),
+                  loaded_driver_version(), catalog, probed);
     machine.pythons = collect(pythons, deadline, say("probe.the-pythons"), findings);
     machine.tools = collect(tools, deadline, say("probe.the-tools"), findings);
     for (const auto& python : machine.pythons.value_or(std::vector<Python>())) {

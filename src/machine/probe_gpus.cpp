@@ -89,8 +89,9 @@ void describe_gpus(const DriverAnswer& answer, const std::optional<std::vector<P
     } else if (absent && machine.gpus && !machine.gpus->empty()) {
         const auto& name = machine.gpus->front().name;
         findings.push_back(warning(cause::driver_missing,
-                                   kernel_driver ? say("probe.driver-unreachable", {{"gpu", name}, {"version", *kernel_driver}})
-                                                 : say("probe.no-driver", {{"gpu", name}})));
+                                   kernel_driver
+                                       ? say("probe.driver-unreachable", {{"gpu", name}, {"version", *kernel_driver}})
+                                       : say("probe.no-driver", {{"gpu", name}})));
     }
 }
 

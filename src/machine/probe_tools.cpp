@@ -40,14 +40,16 @@ Tool describe_tool(const Tool& found) {
 std::optional<long long> defined_number(std::string_view header, const std::string& name) {
     const auto definition = "#define " + name + " ";
     const auto at = header.find(definition);
-    const auto words = at == std::string_view::npos ? Strings() : split(header.substr(at + definition.size(), 40), " \r\n");
+    const auto words =
+        at == std::string_view::npos ? Strings() : split(header.substr(at + definition.size(), 40), " \r\n");
     return words.empty() ? std::nullopt : parse_integer(words[0]);
 }
 
 std::optional<Version> toolkit_version(const fs::path& root) {
     // version.json opens with the toolkit's own entry; version.txt, from before 11.1, holds nothing else.
     for (const char* file : {"version.json", "version.txt"}) {
-        if (auto version = version_in_banner(replace_all(read_text(root / file, largest_header).value_or(""), "\n", " "))) {
+        if (auto version =
+                version_in_banner(replace_all(read_text(root / file, largest_header).value_or(""), "\n", " "))) {
             return version;
         }
     }
@@ -60,10 +62,13 @@ std::optional<Version> toolkit_version(const fs::path& root) {
 }
 
 std::optional<Version> cudnn_version(const fs::path& root) {
-    for (const char* file : {"include/cudnn_version.h", "include/x86_64-linux-gnu/cudnn_version.h", "include/cudnn.h"}) {
+    for (const char* file :
+         {"include/cudnn_version.h", "include/x86_64-linux-gnu/cudnn_version.h", "include/cudnn.h"}) {
         const auto header = read_bytes(root / file, largest_header).value_or("");
         if (const auto major = defined_number(header, "CUDNN_MAJOR")) {
-            const auto part = [&](const char* name) { return std::to_string(defined_number(header, name).value_or(0)); };
+            const auto part = [&](const char* name) {
+                return std::to_string(defined_number(header, name).value_or(0));
+            };
             return Version::parse(std::to_string(*major) + "." + part("CUDNN_MINOR") + "." + part("CUDNN_PATCHLEVEL"));
         }
     }
@@ -107,7 +112,8 @@ std::optional<Version> program_version(const fs::path& program) {
 
 std::vector<Tool> cuda_tools_in(const fs::path& root) {
     std::vector<Tool> tools;
-    for (const auto& [name, version] : {std::pair{"cuda", toolkit_version(root)}, std::pair{"cudnn", cudnn_version(root)}}) {
+    for (const auto& [name, version] :
+         {std::pair{"cuda", toolkit_version(root)}, std::pair{"cudnn", cudnn_version(root)}}) {
         if (version) {
             tools.push_back({name, version, to_utf8(root)});
         }

@@ -96,7 +96,8 @@ Result<> make_folders(const fs::path& folder) {
 
 Result<> make_executable(const fs::path& file) {
     std::error_code code;
-    fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add, code);
+    fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add,
+                    code);
     return checked(file, code);
 }
 

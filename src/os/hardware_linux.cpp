@@ -126,7 +126,8 @@ std::optional<std::vector<PciGpu>> nvidia_cards(const fs::path& root) {
 }
 
 std::optional<Version> loaded_driver_version(const fs::path& root) {
-    const auto text = contents(root / "sys/module/nvidia/version") + " " + contents(root / "proc/driver/nvidia/version");
+    const auto text =
+        contents(root / "sys/module/nvidia/version") + " " + contents(root / "proc/driver/nvidia/version");
     for (const auto& word : split(text, " \n")) {
         if (auto version = Version::parse(word); version && version->size() > 1) {
             return version;

@@ -36,6 +36,8 @@ void apply(CURL* curl, const HttpSettings& settings) {
     }
     if (const auto bundle = settings.certificates.empty() ? system_certificates() : settings.certificates) {
         curl_easy_setopt(curl, is_folder(*bundle) ? CURLOPT_CAPATH : CURLOPT_CAINFO, to_utf8(*bundle).c_str());
+        curl_easy_setopt(curl, is_folder(*bundle) ? CURLOPT_PROXY_CAPATH : CURLOPT_PROXY_CAINFO,
+                         to_utf8(*bundle).c_str());
     }
 }
 

@@ -31,18 +31,20 @@ bool is_prebuilt(const Search& result) {
 Search nearest_release(const Request& request, const Situation& situation) {
     const auto asked = situation.wanted.front().lowest().value_or(Version("0"));
     const auto distance = [&](const Version& v) {
-        const auto place = [](const Version& of) { return std::min(of.number(0), 99LL) * 100 + std::min(of.number(1), 99LL); };
+        const auto place = [](const Version& of) {
+            return std::min(of.number(0), 99LL) * 100 + std::min(of.number(1), 99LL);
+        };
         return std::abs(place(v) - place(asked));
     };
     Versions series;
     for (const auto& release : situation.catalog.releases) {
         series.push_back(release.series);
     }
-    std::stable_sort(series.begin(), series.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+    std::stable_sort(series.begin(), series.end(),
+                     [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
     for (const auto& other : series) {
-        auto result = search_with(request, situation, [&](Request& r, Machine&) {
-            r.tensorflow = Range::starting_with(other);
-        });
+        auto result =
+            search_with(request, situation, [&](Request& r, Machine&) { r.tensorflow = Range::starting_with(other); });
         if (is_prebuilt(result) || (result.chosen && situation.request.route == Route::source)) {
             return result;
         }
@@ -60,7 +62,8 @@ bool is_gain(const Search& other, const Search& result) {
                             other.chosen->version.series() > result.chosen->version.series());
 }
 
-void offer_machine_changes(const Request& request, const Situation& situation, const Search& result, std::vector<Text>& ways) {
+void offer_machine_changes(const Request& request, const Situation& situation, const Search& result,
+                           std::vector<Text>& ways) {
     const auto& machine = situation.machine;
     const auto gpu = leading_gpu(machine);
     if (!gpu || situation.request.device == Device::cpu) {
@@ -71,7 +74,9 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
     const auto newest_driver = generation != nullptr && generation->last_driver
                                    ? Version(generation->last_driver->text() + ".999")
                                    : situation.catalog.toolkits.back().driver.at(os);
-    const auto updated = search_with(request, situation, [&](Request&, Machine& m) { m.driver = {true, newest_driver}; });
+    const auto updated = search_with(request, situation, [&](Request&, Machine& m) {
+        m.driver = {true, newest_driver};
+    });
     if (uses_gpu_as_is(updated) && is_gain(updated, result)) {
         const auto& needed = situation.catalog.toolkit_near(*updated.chosen->cuda).oldest_driver.at(os);
         ways.push_back(say("plan.with-driver", {{"driver", needed}, {"outcome", outcome(updated)}}));
@@ -95,7 +100,9 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
 
 std::vector<Text> smallest_changes(const Request& request, const Situation& situation, const Search& result) {
     std::vector<Text> changes;
-    const auto better = [&](const Search& other) { return result.chosen ? is_prebuilt(other) : other.chosen.has_value(); };
+    const auto better = [&](const Search& other) {
+        return result.chosen ? is_prebuilt(other) : other.chosen.has_value();
+    };
     const auto attempt = [&](bool applies, auto change, auto describe) {
         if (const auto other = applies ? search_with(request, situation, change) : Search(); better(other)) {
             changes.push_back(describe(other));
@@ -103,7 +110,9 @@ std::vector<Text> smallest_changes(const Request& request, const Situation& situ
     };
     attempt(
         request.existing.has_value(), [](Request& r, Machine&) { r.existing.reset(); },
-        [](const Search& s) { return say("plan.with-new-environment", {{"outcome", outcome(s)}}); });
+        [](const Search& s) {
+            return say("plan.with-new-environment", {{"outcome", outcome(s)}});
+        });
     attempt(
         !request.existing && (!request.python.is_any() || !request.project.python.is_any()),
         [](Request& r, Machine&) { r.python = r.project.python = Range(); },
@@ -122,9 +131,10 @@ std::vector<Text> smallest_changes(const Request& request, const Situation& situ
             r.build_system.clear();
         },
         [&](const Search& s) {
-            return say("plan.without-option", {{"option", request.route ? "--route" : "--build-system"}, {"outcome", outcome(s)}});
+            return say("plan.without-option",
+                       {{"option", request.route ? "--route" : "--build-system"}, {"outcome", outcome(s)}});
         });
-    const bool pinned = !situation.wanted.front().is_any() && situation.request.wheel.empty();
+    const bool pinned = situation.is_pinned() && situation.request.wheel.empty();
     if (const auto other = pinned ? nearest_release(request, situation) : Search(); better(other)) {
         changes.push_back(with_option("--tf " + other.chosen->version.text(), other));
     }
@@ -160,12 +170,14 @@ std::vector<Text> other_ways(const Request& request, const Situation& situation,
             ways.push_back(with_option(gpu_has_no_wheel ? "--route source --gpu" : "--route source", built));
         }
     }
-    if (chosen->route == Route::source && situation.wanted.front().is_any()) {
-        const auto antique = search_with(request, situation, [&](Request& r, Machine&) {
-            r.tensorflow = Range("<" + situation.catalog.oldest_unasked.text());
+    // What is not chosen unasked: the oldest wheels in place of a build, or a later variant from conda-forge.
+    if (chosen->route != Route::wheel && !situation.is_pinned()) {
+        const auto unasked = search_with(request, situation, [&](Request& r, Machine&) {
+            r.tensorflow = chosen->route == Route::source ? Range("<" + situation.catalog.oldest_unasked.text())
+                                                          : Range(">=" + chosen->version.next(2).text());
         });
-        if (is_prebuilt(antique)) {
-            ways.push_back(with_option("--tf " + antique.chosen->version.text(), antique));
+        if (is_prebuilt(unasked) && unasked.gpu == result.gpu) {
+            ways.push_back(with_option("--tf " + unasked.chosen->version.text(), unasked));
         }
     }
     return ways;

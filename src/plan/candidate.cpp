@@ -25,14 +25,18 @@ std::optional<Finding> Candidate::objection() const {
     if (!possible()) {
         return fit.barriers.empty() ? mismatches.front() : fit.barriers.front();
     }
-    const auto weight = [&](const Finding& f) { return fit.unreliable && f.cause == cause::gpu_arch ? 4 : burden_of(f); };
+    const auto weight = [&](const Finding& f) {
+        return fit.unreliable && f.cause == cause::gpu_arch ? 4 : burden_of(f);
+    };
     const auto worst = std::max_element(fit.findings.begin(), fit.findings.end(),
                                         [&](const Finding& a, const Finding& b) { return weight(a) < weight(b); });
     return burden() > 0 ? std::optional(*worst) : std::nullopt;
 }
 
 void keep_better(std::optional<Candidate>& best, const Candidate& option) {
-    const auto rank = [](const Candidate& c) { return std::tuple(c.mismatches.size(), !c.fit.barriers.empty(), c.burden()); };
+    const auto rank = [](const Candidate& c) {
+        return std::tuple(c.mismatches.size(), !c.fit.barriers.empty(), c.burden());
+    };
     if (!best || rank(option) < rank(*best)) {
         best = option;
     }
@@ -48,13 +52,13 @@ std::optional<Unlisted> unlisted_release(const Situation& situation) {
     if (!version) {
         return std::nullopt;
     }
-    const auto newest_patch = std::find_if(wheels.begin(), wheels.end(),
-                                           [&](const Wheel& wheel) { return wheel.version.series() == version->series(); });
+    const auto newest_patch = std::find_if(
+        wheels.begin(), wheels.end(), [&](const Wheel& wheel) { return wheel.version.series() == version->series(); });
     // A source build can take a tag that never had wheels.
-    const bool may_exist = newest_patch == wheels.end()
-                               ? *version > wheels.front().version
-                               : *version > newest_patch->version || version->is_prerelease() ||
-                                     situation.request.route == Route::source;
+    const bool may_exist =
+        newest_patch == wheels.end()
+            ? *version > wheels.front().version
+            : *version > newest_patch->version || version->is_prerelease() || situation.request.route == Route::source;
     return may_exist ? std::optional(Unlisted{*version, range.text()}) : std::nullopt;
 }
 
@@ -82,10 +86,10 @@ void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, c
         candidate.cudnn = fitting->series();
         return;
     }
-    const auto finding =
-        installed.empty()
-            ? error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}}))
-            : error(cause::cudnn_version, say("plan.cudnn-other", {{"cudnn", cudnn}, {"installed", installed.front()}}));
+    const auto finding = installed.empty()
+                             ? error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}}))
+                             : error(cause::cudnn_version,
+                                     say("plan.cudnn-other", {{"cudnn", cudnn}, {"installed", installed.front()}}));
     findings.push_back(finding.with_fix(say("plan.get-cudnn", {{"cudnn", cudnn}, {"cuda", cuda}})));
 }
 

@@ -67,8 +67,9 @@ std::string script(const Plan& plan, const IndexSettings& index, Shell shell, co
     // Without the mark, Windows PowerShell reads a script in the system's code page.
     std::string text = (shell == Shell::sh ? "#!/bin/sh\n" : "\xEF\xBB\xBF") + heading(plan) +
                        "# Makes .venv in the current folder." + (needs_conda ? " Needs micromamba on PATH.\n" : "\n");
-    text += shell == Shell::sh ? "set -eu\nif [ -e .venv ]; then echo '.venv is already there' >&2; exit 1; fi\n"
-                               : "$ErrorActionPreference = 'Stop'\nif (Test-Path .venv) { throw '.venv is already there' }\n";
+    text += shell == Shell::sh
+                ? "set -eu\nif [ -e .venv ]; then echo '.venv is already there' >&2; exit 1; fi\n"
+                : "$ErrorActionPreference = 'Stop'\nif (Test-Path .venv) { throw '.venv is already there' }\n";
     for (const auto& step : steps) {
         text += script_lines(step, shell);
     }
@@ -79,9 +80,10 @@ Findings left_out_of_list(const Plan& plan, ExportFormat format) {
     const auto& packages = plan.packages;
     Findings findings;
     if (packages.cuda_hook) {
-        findings.push_back(warning(cause::cuda_library_missing, format == ExportFormat::requirements && !packages.conda_cuda.empty()
-                                                                    ? say("export.no-cuda")
-                                                                    : say("export.no-hook")));
+        findings.push_back(
+            warning(cause::cuda_library_missing, format == ExportFormat::requirements && !packages.conda_cuda.empty()
+                                                     ? say("export.no-cuda")
+                                                     : say("export.no-hook")));
     }
     const auto has_hash = [](const std::string& line) { return contains(line, " --hash="); };
     if (!packages.constraints.empty() || std::any_of(packages.project.begin(), packages.project.end(), has_hash)) {
@@ -93,14 +95,17 @@ Findings left_out_of_list(const Plan& plan, ExportFormat format) {
 }  // namespace
 
 std::optional<ExportFormat> export_format(std::string_view file_name) {
-    const std::map<std::string, ExportFormat> endings = {
-        {"txt", ExportFormat::requirements}, {"yml", ExportFormat::environment}, {"yaml", ExportFormat::environment},
-        {"sh", ExportFormat::sh},            {"ps1", ExportFormat::powershell}};
+    const std::map<std::string, ExportFormat> endings = {{"txt", ExportFormat::requirements},
+                                                         {"yml", ExportFormat::environment},
+                                                         {"yaml", ExportFormat::environment},
+                                                         {"sh", ExportFormat::sh},
+                                                         {"ps1", ExportFormat::powershell}};
     const auto found = endings.find(lower(file_name.substr(file_name.rfind('.') + 1)));
     return found != endings.end() && contains(file_name, ".") ? std::optional(found->second) : std::nullopt;
 }
 
-Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, ExportFormat format, const Catalog& catalog) {
+Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, ExportFormat format,
+                             const Catalog& catalog) {
     if (plan.route != Route::wheel && plan.route != Route::conda) {
         return fail(cause::unsupported_option, say("export.nothing-to-install"));
     }
@@ -112,7 +117,8 @@ Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, Expor
         exported.content = script(plan, index, format == ExportFormat::sh ? Shell::sh : Shell::powershell, catalog);
     } else {
         const auto pip = pip_lines(plan, index, catalog);
-        exported.content = format == ExportFormat::environment ? environment_file(plan, pip) : heading(plan) + join(pip, "\n") + "\n";
+        exported.content =
+            format == ExportFormat::environment ? environment_file(plan, pip) : heading(plan) + join(pip, "\n") + "\n";
         exported.findings = left_out_of_list(plan, format);
     }
     if (auto hidden = hide_passwords(exported.content); hidden != exported.content) {

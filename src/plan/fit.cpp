@@ -38,7 +38,8 @@ std::optional<Version> driver_version(const Machine& machine, const Catalog& cat
     return catalog.toolkit_near(*machine.driver_cuda).driver.at(driver_os(machine));
 }
 
-Text driver_advice(const Version& needed, const std::optional<Gpu>& gpu, const Machine& machine, const Catalog& catalog) {
+Text driver_advice(const Version& needed, const std::optional<Gpu>& gpu, const Machine& machine,
+                   const Catalog& catalog) {
     const auto os = driver_os(machine);
     const auto* generation = gpu ? catalog.generation(*gpu->capability) : nullptr;
     const auto wanted =

@@ -34,7 +34,8 @@ std::vector<const PinRule*> matching_rules(const Candidate& candidate, const Sit
 Strings conda_bounds(const Candidate& candidate) {
     Strings bounds;
     for (const auto& spec : candidate.conda_specs) {
-        if (const auto parsed = parse_requirement(spec); parsed && !parsed->range.is_any() && !spec.starts_with("tensorflow")) {
+        if (const auto parsed = parse_requirement(spec);
+            parsed && !parsed->range.is_any() && !spec.starts_with("tensorflow")) {
             bounds.push_back(spec);
         }
     }
@@ -80,7 +81,8 @@ void gather_project(const Candidate& candidate, const Situation& situation, Pack
                                            candidate.route == Route::wheel && situation.request.wheel.empty() &&
                                            requirement.extras.empty() && requirement.range.contains(candidate.version);
             // Debian's pip once wrote pkg-resources==0.0.0 into every `pip freeze`. No such package exists.
-            const bool dropped = (is_tensorflow(requirement.name) && !checks_tensorflow) || requirement.name == "pkg-resources";
+            const bool dropped =
+                (is_tensorflow(requirement.name) && !checks_tensorflow) || requirement.name == "pkg-resources";
             if (!dropped && situation.applies(requirement, candidate.python.version)) {
                 to->push_back(has(overridden, requirement.name) ? requirement.name : requirement.line());
             }

@@ -61,9 +61,9 @@ void explain_request(const Situation& situation, Plan& plan) {
     const auto& request = situation.request;
     const auto range = plan.python ? situation.wanted_under(*plan.python) : situation.wanted.front();
     if (!request.project.file.empty() && request.tensorflow.is_any() && request.wheel.empty()) {
-        plan.reasons.push_back(range.is_any()
-                                   ? say("plan.project-open", {{"file", request.project.file}})
-                                   : say("plan.project-pins", {{"file", request.project.file}, {"range", range.text()}}));
+        plan.reasons.push_back(
+            range.is_any() ? say("plan.project-open", {{"file", request.project.file}})
+                           : say("plan.project-pins", {{"file", request.project.file}, {"range", range.text()}}));
     }
 }
 
@@ -90,9 +90,10 @@ void explain_cuda(const Candidate& chosen, Plan& plan) {
     if (chosen.runtime || chosen.route == Route::conda) {
         plan.reasons.push_back(say("plan.cuda-supplied", {{"cuda", *chosen.cuda}, {"cudnn", *chosen.cudnn}}));
     } else if (chosen.build) {
-        plan.reasons.push_back(say("plan.cuda-built", {{"cuda", *chosen.cuda},
-                                                       {"cudnn", *chosen.cudnn},
-                                                       {"capabilities", join(spellings(chosen.build->capabilities), ", ")}}));
+        plan.reasons.push_back(
+            say("plan.cuda-built", {{"cuda", *chosen.cuda},
+                                    {"cudnn", *chosen.cudnn},
+                                    {"capabilities", join(spellings(chosen.build->capabilities), ", ")}}));
     } else {
         plan.reasons.push_back(say("plan.cuda-of-machine", {{"cuda", *chosen.cuda}, {"cudnn", *chosen.cudnn}}));
     }
@@ -140,13 +141,17 @@ Finding no_such_release(const Situation& situation, bool gpu) {
     if (!range.lowest()) {
         return error(cause::package_conflict, say("plan.contradictory-range", {{"range", range.text()}}));
     }
-    const bool exists = std::any_of(wheels.begin(), wheels.end(), [&](const Wheel& w) { return situation.wants(w.version); });
+    const bool exists =
+        std::any_of(wheels.begin(), wheels.end(), [&](const Wheel& w) { return situation.wants(w.version); });
     if (!exists && situation.allows(Route::wheel)) {
-        return error(cause::no_release, say("plan.no-such-release", {{"range", range.text()},
-                                                                     {"known", span_of(wheels.back().version, wheels.front().version)}}));
+        return error(cause::no_release,
+                     say("plan.no-such-release",
+                         {{"range", range.text()}, {"known", span_of(wheels.back().version, wheels.front().version)}}));
     }
-    return error(cause::no_release, say("plan.nothing-on-route", {{"route", std::string(route_name(situation.request.route.value_or(Route::wheel)))},
-                                                                  {"device", gpu ? say("plan.on-gpu") : say("plan.on-cpu")}}));
+    return error(cause::no_release,
+                 say("plan.nothing-on-route",
+                     {{"route", std::string(route_name(situation.request.route.value_or(Route::wheel)))},
+                      {"device", gpu ? say("plan.on-gpu") : say("plan.on-cpu")}}));
 }
 
 void refuse(const Situation& situation, const Search& result, Plan& plan) {

@@ -11,7 +11,9 @@ Range no_python() {
 }
 
 Finding cuda_mismatch(const Version& built_for, const Version& asked) {
-    const auto cuda = built_for.number(0) == asked.number(0) ? built_for : built_for.first(1);
+    // From 11 on, the minors of one major are alike in this, and their releases are told as one.
+    const bool major_says_it = built_for.number(0) != asked.number(0) && built_for.number(0) >= 11;
+    const auto cuda = major_says_it ? built_for.first(1) : built_for;
     return error(cause::cuda_config, say("plan.other-cuda", {{"cuda", cuda}, {"asked", asked}}));
 }
 
@@ -33,7 +35,8 @@ std::optional<Runtime> for_asked_cuda(Runtime runtime, const std::optional<Versi
     return runtime;
 }
 
-Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Release& release, const Situation& situation) {
+Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Release& release,
+                       const Situation& situation) {
     candidate.runtime = runtime;
     candidate.cuda = runtime.cuda;
     candidate.cudnn = runtime.cudnn;
@@ -78,7 +81,27 @@ Candidate with_cuda(Candidate candidate, const Release& release, const Situation
     return *best;
 }
 
-Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu, const std::optional<Unlisted>& unlisted) {
+void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, const Situation& situation) {
+    const auto& later = release.later_glibc;
+    const auto& glibc = situation.machine.glibc.value;
+    if (!later || !glibc || *glibc >= later->glibc || candidate.pythons.front() >= later->from_python) {
+        return;
+    }
+    std::erase_if(candidate.pythons, [&](const Version& python) { return python >= later->from_python; });
+    const auto finding = note(
+        cause::system_library,
+        say("plan.python-needs-glibc", {{"python", later->from_python}, {"needed", later->glibc}, {"glibc", *glibc}}));
+    const auto& request = situation.request;
+    const auto asked = request.existing ? Range::exactly(*request.existing->python.version) : request.python;
+    if (asked.overlaps(Range("<" + later->from_python.text()))) {
+        candidate.fit.findings.push_back(finding);
+    } else {
+        candidate.fit.barriers.push_back(finding.as(Severity::error));
+    }
+}
+
+Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
+                     const std::optional<Unlisted>& unlisted) {
     const auto& release = situation.catalog.release_near(wheel.version);
     Candidate candidate{.version = unlisted ? unlisted->version : wheel.version,
                         .specifier = unlisted ? unlisted->specifier : "==" + wheel.version.text(),
@@ -91,6 +114,7 @@ Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu, c
     if (unlisted) {
         candidate.fit.findings.push_back(unlisted_warning(unlisted->version, wheel.version));
     }
+    drop_pythons_beyond_glibc(candidate, release, situation);
     const bool later_series = candidate.version.series() > release.series;
     choose_python(candidate, situation, later_series ? Range(">=" + wheel.pythons.back().next(2).text()) : no_python());
     return gpu ? with_cuda(candidate, release, situation) : candidate;
@@ -101,7 +125,8 @@ std::vector<const Wheel*> fitting_wheels(const Situation& situation, bool gpu) {
     std::vector<const Wheel*> wheels;
     for (const auto& wheel : situation.catalog.wheels) {
         const auto& release = situation.catalog.release_near(wheel.version);
-        const auto first_choice = gpu ? release.gpu_package : (situation.plain_package ? "tensorflow" : release.cpu_package);
+        const auto first_choice =
+            gpu ? release.gpu_package : (situation.plain_package ? "tensorflow" : release.cpu_package);
         const bool has_one = !wheels.empty() && wheels.back()->version == wheel.version;
         const bool will_do = wheel.package == first_choice || (!gpu && !has_one && wheel.package != "tensorflow-gpu");
         if (wheel.os == situation.os && will_do) {
@@ -140,6 +165,10 @@ Candidate from_conda_build(const CondaBuild& build, const Situation& situation) 
     if (request.cuda && build.cuda && !build.cuda->starts_with(*request.cuda)) {
         candidate.mismatches.push_back(cuda_mismatch(*build.cuda, *request.cuda));
     }
+    if (build.cuda && *build.cuda < Version("12")) {
+        candidate.fit.findings.push_back(
+            warning(cause::cuda_tools_missing, say("plan.no-ptxas", {{"cuda", *build.cuda}})));
+    }
     if (request.existing && !request.existing->conda) {
         candidate.mismatches.push_back(error(cause::wrong_environment, say("plan.conda-into-venv")));
     }
@@ -150,7 +179,8 @@ Candidate from_conda_build(const CondaBuild& build, const Situation& situation) 
 /// Its name is all that is known of it. Which instructions it needs shows only when it runs.
 Candidate from_own_wheel(const WheelName& wheel, const Situation& situation, bool gpu) {
     Candidate candidate{.version = wheel.version, .package = wheel.package};
-    for (Version python("2.7"); python < Version("3.30"); python = python < Version("3") ? Version("3.3") : python.next(2)) {
+    for (Version python("2.7"); python < Version("3.30");
+         python = python < Version("3") ? Version("3.3") : python.next(2)) {
         // A wheel for any Python gets one that its release is known to run on.
         const auto& wheels = situation.catalog.wheels;
         const auto known = [&](const Wheel& w) {
@@ -163,13 +193,15 @@ Candidate from_own_wheel(const WheelName& wheel, const Situation& situation, boo
     }
     candidate.fit = fit({.glibc = wheel.glibc}, situation.machine, situation.catalog);
     if (!has(wheel.systems, situation.os) || candidate.pythons.empty()) {
-        candidate.fit.barriers.push_back(error(cause::python_arch, say("plan.wheel-platform", {{"tag", wheel.platform}})));
+        candidate.fit.barriers.push_back(
+            error(cause::python_arch, say("plan.wheel-platform", {{"tag", wheel.platform}})));
         return candidate;
     }
     choose_python(candidate, situation, wheel.pythons);
     const auto& release = situation.catalog.release_near(wheel.version);
     if (gpu && (wheel.package == "tensorflow-cpu" || wheel.package == "tensorflow-intel")) {
-        candidate.fit.barriers.push_back(error(cause::no_gpu_build, say("plan.cpu-package", {{"package", wheel.package}})));
+        candidate.fit.barriers.push_back(
+            error(cause::no_gpu_build, say("plan.cpu-package", {{"package", wheel.package}})));
         return candidate;
     }
     return gpu ? with_cuda(candidate, release, situation) : candidate;
@@ -186,7 +218,7 @@ Candidates prebuilt_candidates(const Situation& situation, bool gpu) {
     }
     for (const auto& build : situation.catalog.conda_builds) {
         if (situation.allows(Route::conda) && build.os == situation.os && build.cuda.has_value() == gpu &&
-            situation.wants(build.version)) {
+            situation.wants(build.version) && (situation.is_pinned() || !build.only_when_asked)) {
             candidates.push_back(from_conda_build(build, situation));
         }
     }

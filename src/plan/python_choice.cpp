@@ -65,8 +65,8 @@ void narrow_to_project(Versions& series, Candidate& candidate, const Situation& 
             const auto step = python.number(0) == 3 ? python.number(1) - first.from_python.number(1) : -1;
             const auto range = project_range(first.package, python, situation);
             if (step >= 0 &&
-                !range.overlaps(
-                    Range(">=" + first.versions[std::min(static_cast<size_t>(step), first.versions.size() - 1)].text()))) {
+                !range.overlaps(Range(
+                    ">=" + first.versions[std::min(static_cast<size_t>(step), first.versions.size() - 1)].text()))) {
                 return first.package + range.text();
             }
         }
@@ -118,15 +118,17 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
 
     std::optional<Python> best;
     for (const auto& python : installed_pythons(situation)) {
-        const bool fits = request.existing || (is_usable(python) && !python.version->is_prerelease() &&
-                                               has(series, python.version->series()) && asked.contains(*python.version));
+        const bool fits =
+            request.existing || (is_usable(python) && !python.version->is_prerelease() &&
+                                 has(series, python.version->series()) && asked.contains(*python.version));
         if (fits && (!best || is_preferred(python, *best))) {
             best = python;
         }
     }
     const auto chosen = best ? best->version->series() : series.back();
     // A conda environment brings its own Python, and so does one too old to make a venv with.
-    const bool own_python = candidate.route == Route::conda || !uv_supports(chosen) || !conda_packages(situation).empty();
+    const bool own_python =
+        candidate.route == Route::conda || !uv_supports(chosen) || !conda_packages(situation).empty();
     if (best && (request.existing || !own_python)) {
         candidate.python = {*best->version, best->path, false};
     } else {
@@ -137,7 +139,9 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
 void explain_python(const Candidate& candidate, const Situation& situation, Plan& plan) {
     const auto supported = supported_words(candidate.pythons);
     const auto& [version, path, supplied] = candidate.python;
-    if (!supplied) {
+    if (!has(candidate.pythons, version.series())) {
+        plan.reasons.push_back(say("plan.python-asked", {{"python", version}}));
+    } else if (!supplied) {
         const Text which = path.empty() ? Text(version) : say("plan.python-at", {{"python", version}, {"path", path}});
         plan.reasons.push_back(situation.request.existing
                                    ? say("plan.python-existing", {{"supported", supported}, {"python", version}})
@@ -154,17 +158,20 @@ void explain_python(const Candidate& candidate, const Situation& situation, Plan
         if (python.bits.value_or(64) != 64) {
             plan.findings.push_back(note(cause::python_arch, say("plan.python-32-bit", {{"python", *python.version}})));
         } else if (!python.variant.empty()) {
-            plan.findings.push_back(note(cause::python_version, say("plan.python-variant", {{"python", *python.version},
-                                                                                            {"variant", python.variant}})));
-        } else if (!has(candidate.pythons, python.version->series()) && !python.version->starts_with(version.series()) &&
+            plan.findings.push_back(
+                note(cause::python_version,
+                     say("plan.python-variant", {{"python", *python.version}, {"variant", python.variant}})));
+        } else if (!has(candidate.pythons, python.version->series()) &&
+                   !python.version->starts_with(version.series()) &&
                    !has(other_versions, python.version->series().text())) {
             other_versions.push_back(python.version->series().text());
         }
     }
     if (!other_versions.empty()) {
-        plan.findings.push_back(note(cause::python_version, say("plan.python-passed-over", {{"installed", join(other_versions, ", ")},
-                                                                                            {"tensorflow", candidate.version},
-                                                                                            {"python", version.series()}})));
+        plan.findings.push_back(
+            note(cause::python_version, say("plan.python-passed-over", {{"installed", join(other_versions, ", ")},
+                                                                        {"tensorflow", candidate.version},
+                                                                        {"python", version.series()}})));
     }
 }
 

@@ -81,7 +81,8 @@ Search search(const Situation& situation) {
     const auto is_gpu_obstacle = [](const Finding& f) {
         return f.severity == Severity::error && f.cause != cause::compiler_missing;
     };
-    if (const auto& chosen = on_gpu.chosen; chosen && !chosen->fit.unreliable &&
+    if (const auto& chosen = on_gpu.chosen;
+        chosen && !chosen->fit.unreliable &&
         std::none_of(chosen->fit.findings.begin(), chosen->fit.findings.end(), is_gpu_obstacle)) {
         return on_gpu;
     }
@@ -106,7 +107,8 @@ Findings conflicts(const Candidates& candidates) {
         if (std::all_of(last_hope.begin(), last_hope.end(), has_it)) {
             auto finding = shared;
             const auto versions = span_of(last_hope.back().version, last_hope.front().version);
-            finding.summary = say("plan.objection", {{"what", say("plan.releases", {{"versions", versions}})}, {"why", shared.summary}});
+            finding.summary = say("plan.objection",
+                                  {{"what", say("plan.releases", {{"versions", versions}})}, {"why", shared.summary}});
             return {finding};
         }
     }

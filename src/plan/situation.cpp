@@ -91,11 +91,15 @@ Range Situation::wanted_under(const Version& python) const {
     return range;
 }
 
+bool Situation::is_pinned() const {
+    return std::any_of(wanted.begin(), wanted.end(), [](const Range& range) { return !range.is_any(); });
+}
+
 bool Situation::wants(const Version& tensorflow) const {
     // A Python that the project's markers leave without any pin does not open the way to every release.
-    const bool pinned = std::any_of(wanted.begin(), wanted.end(), [](const Range& range) { return !range.is_any(); });
-    return !pinned || std::any_of(wanted.begin(), wanted.end(),
-                                  [&](const Range& range) { return !range.is_any() && range.contains(tensorflow); });
+    return !is_pinned() || std::any_of(wanted.begin(), wanted.end(), [&](const Range& range) {
+        return !range.is_any() && range.contains(tensorflow);
+    });
 }
 
 bool Situation::applies(const Requirement& requirement, const Version& python) const {

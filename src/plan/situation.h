@@ -15,6 +15,9 @@ struct Situation {
     /// The same under each Python that any wheel is for, without repeats.
     std::vector<Range> wanted;
 
+    /// Whether the request or the project says anything about the version.
+    bool is_pinned() const;
+
     bool wants(const Version& tensorflow) const;
 
     /// Whether a requirement's marker holds here.

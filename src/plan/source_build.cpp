@@ -14,8 +14,12 @@ Strings cpu_flags(const Situation& situation) {
         return {cpu("avx2") ? "/arch:AVX2" : (cpu("avx") ? "/arch:AVX" : "/arch:SSE2")};
     }
     Strings flags = {"-msse2"};
-    for (const auto& [feature, flag] : {std::pair{"pni", "-msse3"}, {"ssse3", "-mssse3"}, {"sse4_1", "-msse4.1"},
-                                        {"sse4_2", "-msse4.2"}, {"avx", "-mavx"}, {"avx2", "-mavx2"}}) {
+    for (const auto& [feature, flag] : {std::pair{"pni", "-msse3"},
+                                        {"ssse3", "-mssse3"},
+                                        {"sse4_1", "-msse4.1"},
+                                        {"sse4_2", "-msse4.2"},
+                                        {"avx", "-mavx"},
+                                        {"avx2", "-mavx2"}}) {
         flags = cpu(feature) ? Strings{flag} : flags;
     }
     append(flags, cpu("avx") && cpu("fma") ? Strings{"-mfma"} : Strings());
@@ -35,12 +39,14 @@ void choose_build_system(Candidate& candidate, const Release& release, const Sit
     }
     const auto& accepts = release.build.bazel_accepts;
     const auto installed = situation.machine.tool_versions("bazel");
-    const auto fitting = std::find_if(installed.begin(), installed.end(), [&](const auto& v) { return accepts.contains(v); });
+    const auto fitting =
+        std::find_if(installed.begin(), installed.end(), [&](const auto& v) { return accepts.contains(v); });
     build.bazel = fitting != installed.end() ? *fitting : release.build.bazel;
     if (fitting == installed.end() && !installed.empty()) {
-        candidate.fit.findings.push_back(note(
-            cause::bazel_version,
-            say("plan.other-bazel", {{"installed", installed.front()}, {"range", accepts.text()}, {"bazel", *build.bazel}})));
+        candidate.fit.findings.push_back(
+            note(cause::bazel_version,
+                 say("plan.other-bazel",
+                     {{"installed", installed.front()}, {"range", accepts.text()}, {"bazel", *build.bazel}})));
     }
 }
 
@@ -92,10 +98,11 @@ void choose_compiler(Candidate& candidate, const Release& release, const Situati
     const auto finding =
         installed.empty()
             ? error(cause::compiler_missing, say("plan.no-compiler"))
-            : error(cause::compiler_version, say("plan.other-compiler", {{"needed", needed}, {"installed", join(installed, ", ")}}));
-    candidate.fit.findings.push_back(situation.machine.tools
-                                         ? finding.with_fix(fix)
-                                         : warning(cause::untested, say("plan.compiler-unknown", {{"needed", needed}})));
+            : error(cause::compiler_version,
+                    say("plan.other-compiler", {{"needed", needed}, {"installed", join(installed, ", ")}}));
+    candidate.fit.findings.push_back(
+        situation.machine.tools ? finding.with_fix(fix)
+                                : warning(cause::untested, say("plan.compiler-unknown", {{"needed", needed}})));
 }
 
 /// For each GPU its own capability, or the nearest below that can be built.
@@ -125,7 +132,8 @@ Candidate with_toolkit(Candidate candidate, const Version& cuda, const Release& 
     build.capabilities = capabilities_to_build(buildable, situation);
     if (build.capabilities.empty()) {
         // With no GPU to go by, what the official wheel holds. For too old a GPU that makes the right complaint too.
-        build.capabilities = leading_gpu(situation.machine) ? Versions{buildable.lowest().value_or(cuda)} : release.code.sass;
+        build.capabilities =
+            leading_gpu(situation.machine) ? Versions{buildable.lowest().value_or(cuda)} : release.code.sass;
         std::erase_if(build.capabilities, [&](const Version& capability) { return !buildable.contains(capability); });
     }
     build.xla = build.xla && !build.capabilities.empty() && build.capabilities.front() >= Version("3.5");
@@ -159,7 +167,9 @@ Versions toolkits_to_try(const Release& release, const Situation& situation) {
         versions.push_back(toolkit.version);
     }
     append(versions, asked && *asked > toolkits.back().version ? Versions{asked->series()} : Versions());
-    std::erase_if(versions, [&](const Version& v) { return !release.build.cuda.contains(v) || (asked && !v.starts_with(*asked)); });
+    std::erase_if(versions, [&](const Version& v) {
+        return !release.build.cuda.contains(v) || (asked && !v.starts_with(*asked));
+    });
     const auto rank = [&](const Version& cuda) {
         const bool knows_gpu = !gpu || situation.catalog.toolkit_near(cuda).capabilities.contains(*gpu->capability);
         const auto tenths = [](const Version& v) { return v.number(0) * 100 + v.number(1); };
@@ -180,7 +190,8 @@ Candidate for_gpu(Candidate candidate, const Release& release, const Situation& 
     }
     if (!best) {
         candidate.mismatches.push_back(
-            error(cause::cuda_config, say("plan.cuda-unbuildable", {{"asked", situation.request.cuda.value_or(release.cuda)}})));
+            error(cause::cuda_config,
+                  say("plan.cuda-unbuildable", {{"asked", situation.request.cuda.value_or(release.cuda)}})));
     }
     return best.value_or(candidate);
 }
@@ -189,7 +200,8 @@ Candidate from_source(const Version& version, const Situation& situation, bool g
     const auto& release = situation.catalog.release_near(version);
     Candidate candidate{.route = Route::source, .version = version, .package = "tensorflow"};
     for (const auto& wheel : situation.catalog.wheels) {
-        for (const auto& python : wheel.os == situation.os && wheel.version.series() == release.series ? wheel.pythons : Versions()) {
+        for (const auto& python :
+             wheel.os == situation.os && wheel.version.series() == release.series ? wheel.pythons : Versions()) {
             append(candidate.pythons, has(candidate.pythons, python) ? Versions() : Versions{python});
         }
     }
@@ -200,7 +212,8 @@ Candidate from_source(const Version& version, const Situation& situation, bool g
     }
     // One Python past the tested ones has been made to build; Bazel's own download knows only the tested ones.
     const bool may_go_past = !has(release.build.hermetic, "python") || version.series() > release.series;
-    choose_python(candidate, situation, may_go_past ? Range::starting_with(candidate.pythons.back().next(2)) : Range("<0"));
+    choose_python(candidate, situation,
+                  may_go_past ? Range::starting_with(candidate.pythons.back().next(2)) : Range("<0"));
     check_project_pins(candidate, situation);
 
     candidate.build = {.xla = release.build.xla && situation.os != Os::windows, .cpu_flags = cpu_flags(situation)};
@@ -226,7 +239,8 @@ Candidates source_candidates(const Situation& situation, bool gpu) {
     }
     for (const auto& wheel : situation.catalog.wheels) {
         const auto version = wheel.version.first(3);
-        if (situation.wants(version) && (candidates.empty() || candidates.back().version.series() != version.series())) {
+        if (situation.wants(version) &&
+            (candidates.empty() || candidates.back().version.series() != version.series())) {
             candidates.push_back(from_source(version, situation, gpu));
         }
     }

@@ -7,8 +7,8 @@ namespace {
 
 /// What uv says of old wheels and old packaging that pip still takes.
 Strings too_strict_for_uv() {
-    return {"The wheel is invalid", "Failed to parse metadata", "has invalid metadata", "invalid package format",
-            "Failed to extract archive", "is not supported. Please use Python"};
+    return {"The wheel is invalid",   "Failed to parse metadata",  "has invalid metadata",
+            "invalid package format", "Failed to extract archive", "is not supported. Please use Python"};
 }
 
 class StepWriter {
@@ -68,8 +68,11 @@ class StepWriter {
     void remove_other_tensorflows() {
         auto installed = existing_ ? existing_->tensorflows : Strings();
         // Windows wheels of some releases pull this one in themselves.
-        const auto is_rival = [&](const std::string& name) { return name != plan_.package && name != "tensorflow-intel"; };
-        if (plan_.route == Route::wheel ? std::none_of(installed.begin(), installed.end(), is_rival) : installed.empty()) {
+        const auto is_rival = [&](const std::string& name) {
+            return name != plan_.package && name != "tensorflow-intel";
+        };
+        if (plan_.route == Route::wheel ? std::none_of(installed.begin(), installed.end(), is_rival)
+                                        : installed.empty()) {
             return;
         }
         // They share their files, so removing one breaks the others: all go.
@@ -154,8 +157,9 @@ class StepWriter {
         append(what, list_file("--requirement", "requirements.txt", packages.project));
         append(what, list_file("--constraint", "constraints.txt", packages.constraints));
         append(what, packages.pip);
-        const auto title = plan_.route == Route::wheel ? say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}})
-                                                       : say("step.install-project");
+        const auto title = plan_.route == Route::wheel
+                               ? say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}})
+                               : say("step.install-project");
         if (!uv_) {
             if (!existing_) {
                 // The pip that came with an old Python does not know today's platform tags.
@@ -197,8 +201,9 @@ class StepWriter {
 
     void add_kernel() {
         if (plan_.packages.jupyter) {
-            steps_.push_back(python_step(say("step.kernel"), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
-                                                              "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
+            steps_.push_back(
+                python_step(say("step.kernel"), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
+                                                 "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
         }
     }

@@ -19,7 +19,8 @@ Range conda_range(const std::string& version) {
         if (parsed && sign == "=" && parsed->size() >= 3) {
             range = range & Range::exactly(*parsed);
         } else {
-            range = range & Range::parse((sign == "=" ? "==" : sign) + number + (whole_series ? ".*" : "")).value_or(Range());
+            range = range &
+                    Range::parse((sign == "=" ? "==" : sign) + number + (whole_series ? ".*" : "")).value_or(Range());
         }
     }
     return contains(version, "|") ? Range() : range;

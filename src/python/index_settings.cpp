@@ -17,7 +17,8 @@ constexpr auto singles = std::to_array<Single>({{"index-url", &IndexSettings::in
 constexpr auto lists = std::to_array<List>({{"extra-index-url", &IndexSettings::extra_index_urls},
                                             {"find-links", &IndexSettings::find_links},
                                             {"trusted-host", &IndexSettings::trusted_hosts}});
-constexpr auto flags = std::to_array<Flag>({{"no-index", &IndexSettings::no_index}, {"pre", &IndexSettings::prereleases}});
+constexpr auto flags =
+    std::to_array<Flag>({{"no-index", &IndexSettings::no_index}, {"pre", &IndexSettings::prereleases}});
 
 void set_variable(Variables& variables, const std::string& name, const std::string& value) {
     if (!value.empty()) {

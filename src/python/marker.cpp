@@ -44,7 +44,8 @@ std::optional<bool> compare(const std::string& left, const std::string& sign, co
 
 class MarkerReader {
   public:
-    MarkerReader(std::string_view text, Os os, const Version& python) : rest_(text), values_(marker_values(os, python)) {}
+    MarkerReader(std::string_view text, Os os, const Version& python)
+        : rest_(text), values_(marker_values(os, python)) {}
 
     std::optional<bool> evaluate() {
         const bool value = any_of(0);

@@ -20,7 +20,7 @@ Result<std::string> ProjectReader::load(const fs::path& file) {
     if (++files_read_ > most_files) {
         return fail(bad_line(file, 0, say("project.too-many-files", {{"limit", most_files}})));
     }
-    return read_text(file, largest_project_file);
+    return read_file(file, largest_project_file);
 }
 
 Result<> ProjectReader::add(Requirement requirement, const fs::path& file, int number) {

@@ -18,6 +18,7 @@ class ProjectReader {
     Result<std::string> load(const fs::path& file);
 
     Project project;
+    std::function<Result<std::string>(const fs::path& file, size_t limit)> read_file = read_text;
 
   private:
     Result<> read_option(std::string_view line, const fs::path& file, int number);

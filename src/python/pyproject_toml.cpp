@@ -136,9 +136,8 @@ void take_tensorflow_from_extras(const toml::table& extras, const fs::path& file
 /// toml++ bounds the nesting of values but not of dotted keys, whose tables it then frees recursively.
 bool has_endless_key(std::string_view text) {
     const auto lines = split_lines(text);
-    return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
-        return std::count(line.begin(), line.end(), '.') > 2000;
-    });
+    return std::any_of(lines.begin(), lines.end(),
+                       [](const std::string& line) { return std::count(line.begin(), line.end(), '.') > 2000; });
 }
 
 }  // namespace

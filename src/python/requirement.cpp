@@ -72,7 +72,7 @@ std::optional<Requirement> parse_requirement(std::string_view text) {
     if (is_url) {
         requirement.location = trim(rest.substr(1));
     }
-    const bool valid = is_url ? !requirement.location.empty() : read_specifier(rest, requirement);
+    const bool valid = is_url ? !requirement.location.empty() && !requirement.location.ends_with(';') : read_specifier(rest, requirement);
     return valid ? std::optional(requirement) : std::nullopt;
 }
 

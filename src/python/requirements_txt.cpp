@@ -59,8 +59,11 @@ Requirement from_location(std::string_view text, const fs::path& file) {
 
 /// "--index-url" and its value from "--index-url=X", "--index-url X", "-i X" or "-iX".
 std::pair<std::string, std::string> split_option(std::string_view line) {
-    const std::map<std::string_view, std::string_view> long_names = {
-        {"-r", "--requirement"}, {"-c", "--constraint"}, {"-e", "--editable"}, {"-i", "--index-url"}, {"-f", "--find-links"}};
+    const std::map<std::string_view, std::string_view> long_names = {{"-r", "--requirement"},
+                                                                     {"-c", "--constraint"},
+                                                                     {"-e", "--editable"},
+                                                                     {"-i", "--index-url"},
+                                                                     {"-f", "--find-links"}};
     const auto short_form = long_names.find(line.substr(0, 2));
     const auto end = short_form != long_names.end() ? 2 : std::min(line.find_first_of(" \t="), line.size());
     auto value = trim(line.substr(end));
@@ -129,7 +132,8 @@ Result<> ProjectReader::read_option(std::string_view line, const fs::path& file,
     const bool is_flag = option == "--no-index" || option == "--pre";
     if (has(Strings{"--prefer-binary", "--require-hashes", "--no-binary", "--only-binary", "--use-feature"}, option)) {
         project.notes.push_back(
-            note(cause::unsupported_option, bad_line(file, number, say("project.option-ignored", {{"option", option}})).summary));
+            note(cause::unsupported_option,
+                 bad_line(file, number, say("project.option-ignored", {{"option", option}})).summary));
         return {};
     }
     if (value.empty() && !is_flag) {
@@ -150,7 +154,8 @@ Result<> ProjectReader::read_option(std::string_view line, const fs::path& file,
     const auto next = value.find(" --");
     const auto own = std::string(trim(std::string_view(value).substr(0, next)));
     if (!option.starts_with("--") ||
-        !project.index.set(option.substr(2), is_flag ? "true" : (option == "--find-links" ? located(own, file) : own))) {
+        !project.index.set(option.substr(2),
+                           is_flag ? "true" : (option == "--find-links" ? located(own, file) : own))) {
         return fail(bad_line(file, number, say("project.bad-option", {{"option", option.substr(0, 60)}})));
     }
     const auto rest = is_flag ? value : (next == std::string::npos ? "" : value.substr(next + 1));

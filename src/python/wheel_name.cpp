@@ -13,8 +13,9 @@ std::optional<Range> tagged_pythons(const std::string& tag, const std::string& a
         return contains(tag, "py2") ? (contains(tag, "py3") ? Range() : Range("<3")) : Range(">=3");
     }
     const auto first = tag.substr(0, tag.find('.'));
-    const auto version =
-        first.starts_with("cp") && first.size() > 3 ? Version::parse(first.substr(2, 1) + "." + first.substr(3)) : std::nullopt;
+    const auto version = first.starts_with("cp") && first.size() > 3
+                             ? Version::parse(first.substr(2, 1) + "." + first.substr(3))
+                             : std::nullopt;
     if (!version) {
         return std::nullopt;
     }

@@ -10,7 +10,7 @@ struct WheelName {
     std::string package;  ///< Normalised.
     Version version;
     Range pythons;
-    std::string platform;  ///< The tag as written.
+    std::string platform;     ///< The tag as written.
     std::vector<Os> systems;  ///< Those whose x86-64 form it is for.
     std::optional<Version> glibc;
 };

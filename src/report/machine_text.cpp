@@ -59,12 +59,14 @@ std::string TextReport::machine(const Machine& machine) const {
     system += machine.wsl == true ? ", WSL" : "";
     const auto& features = machine.cpu_features;
     return row(say("report.system"), {system}) +
-           row(say("report.cpu"), {say("report.threads", {{"name", machine.cpu_name}, {"threads", or_unknown(machine.threads)}}),
-                                   features ? Text(join(*features, " ")) : unknown()}) +
+           row(say("report.cpu"),
+               {say("report.threads", {{"name", machine.cpu_name}, {"threads", or_unknown(machine.threads)}}),
+                features ? Text(join(*features, " ")) : unknown()}) +
            row(say("report.memory"), {gigabytes(machine.memory_mb)}) +
            row(say("report.disk"), {say("report.free", {{"size", gigabytes(machine.disk_free_mb)}})}) +
            row(say("report.gpus"), listed(machine.gpus, gpu_line)) +
-           row(say("report.driver"), {machine.driver.is_absent() ? say("report.none") : or_unknown(machine.driver.value)}) +
+           row(say("report.driver"),
+               {machine.driver.is_absent() ? say("report.none") : or_unknown(machine.driver.value)}) +
            row(say("report.pythons"), listed(machine.pythons, python_line)) +
            row(say("report.tools"), listed(machine.tools, tool_line));
 }

@@ -66,14 +66,16 @@ std::string TextReport::plan(const Plan& plan) const {
     for (size_t i = 0; i < plan.reasons.size(); ++i) {
         text += line(plan.reasons[i], fmt::format("{:>3}. ", i + 1));
     }
-    text += plan.build ? line(build_words(*plan.build)) : line(say("report.download", {{"megabytes", plan.download_megabytes}}));
+    text += plan.build ? line(build_words(*plan.build))
+                       : line(say("report.download", {{"megabytes", plan.download_megabytes}}));
     text += plan.alternatives.empty() ? "" : line(say("report.alternatives"));
     for (const auto& alternative : plan.alternatives) {
         text += line(alternative, "  - ");
     }
     auto untold = plan.findings;
     std::erase_if(untold, [&](const Finding& finding) {
-        return finding.severity == Severity::note && has(plan.reasons, say("plan.sentence", {{"clause", finding.summary}}));
+        return finding.severity == Severity::note &&
+               has(plan.reasons, say("plan.sentence", {{"clause", finding.summary}}));
     });
     return text + findings(untold);
 }
@@ -86,7 +88,8 @@ std::string TextReport::step_lines(const Steps& steps, Os os, const std::string&
             text += line(part, indent);
         }
         if (!step.otherwise.empty()) {
-            text += line(step.otherwise_on.empty() ? say("report.otherwise") : say("report.otherwise-refused"), indent + "# ");
+            text += line(step.otherwise_on.empty() ? say("report.otherwise") : say("report.otherwise-refused"),
+                         indent + "# ");
             text += step_lines(step.otherwise, os, indent + "    ");
         }
     }
@@ -106,7 +109,8 @@ std::string TextReport::verification(const Verification& verification) const {
     }
     std::string text;
     if (!verification.tensorflow.empty()) {
-        const auto what = say("report.tensorflow-on", {{"tensorflow", verification.tensorflow}, {"python", verification.python}});
+        const auto what =
+            say("report.tensorflow-on", {{"tensorflow", verification.tensorflow}, {"python", verification.python}});
         text += line(has_error(verification.findings) ? say("report.not-verified", {{"what", what}})
                                                       : say("report.verified", {{"what", what}}));
     }
@@ -121,9 +125,9 @@ std::string TextReport::next_steps(const Installation& installation) const {
     const auto shell = shell_of(layout.os);
     const auto script = layout.os == Os::windows ? Strings{layout.path({"Scripts", "Activate.ps1"})}
                                                  : Strings{".", layout.path({"bin", "activate"})};
-    std::string text = line(
-        layout.conda ? say("report.use-conda", {{"python", command_line({layout.python()}, shell)}, {"env", quote(layout.root, shell)}})
-                     : say("report.use", {{"command", command_line(script, shell)}}));
+    std::string text = line(layout.conda ? say("report.use-conda", {{"python", command_line({layout.python()}, shell)},
+                                                                    {"env", quote(layout.root, shell)}})
+                                         : say("report.use", {{"command", command_line(script, shell)}}));
     if (installation.plan.packages.jupyter) {
         const Strings share = {layout.python(), "-m", "ipykernel", "install", "--user", "--name", kernel_name};
         text += line(say("report.share-kernel", {{"command", command_line(share, shell)}}));

@@ -16,7 +16,8 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
     command.arguments[0] = *program;
     command.folder = command.folder.empty() ? runner.folder : command.folder;
     runner.progress.stage(step.title);
-    const auto outcome = run_process(command, {.on_line = [&](std::string_view line) { runner.progress.output(line); }});
+    const auto outcome =
+        run_process(command, {.on_line = [&](std::string_view line) { runner.progress.output(line); }});
     if (outcome.ending == Ending::interrupted) {
         return fail(cause::interrupted, say("os.interrupted"));
     }
@@ -35,9 +36,9 @@ Result<> Runner::run(const Steps& steps) const {
         std::string output;
         auto result = attempt(*this, step, output);
         const auto& signs = step.otherwise_on;
-        const bool has_other_way =
-            !step.otherwise.empty() &&
-            (signs.empty() || std::any_of(signs.begin(), signs.end(), [&](const auto& s) { return contains(output, s); }));
+        const bool has_other_way = !step.otherwise.empty() &&
+                                   (signs.empty() || std::any_of(signs.begin(), signs.end(),
+                                                                 [&](const auto& s) { return contains(output, s); }));
         if (!result && has_other_way && !ends_everything(result)) {
             result = run(step.otherwise);
         }

@@ -55,7 +55,8 @@ std::string command_line(const Strings& arguments, Shell shell) {
     Strings words;
     for (const auto& argument : arguments) {
         // As the first word, A=b would set a variable.
-        words.push_back(words.empty() && contains(argument, "=") ? single_quoted(argument, shell) : quote(argument, shell));
+        words.push_back(words.empty() && contains(argument, "=") ? single_quoted(argument, shell)
+                                                                 : quote(argument, shell));
     }
     const bool needs_call = shell == Shell::powershell && !words.empty() && words[0].starts_with('\'');
     return (needs_call ? "& " : "") + join(words, " ");

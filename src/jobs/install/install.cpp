@@ -27,7 +27,8 @@ std::string fingerprint(const Plan& plan, const Request& request, const Catalog&
     const auto& packages = plan.packages;
     Strings parts = {std::string(route_name(plan.route)), plan.gpu ? "gpu" : "cpu", stamp_of(request.wheel),
                      packages.cuda_hook ? catalog.scripts.at("cuda_hook.py") : ""};
-    for (const auto* list : {&packages.pip, &packages.project, &packages.constraints, &packages.conda, &packages.conda_cuda}) {
+    for (const auto* list :
+         {&packages.pip, &packages.project, &packages.constraints, &packages.conda, &packages.conda_cuda}) {
         parts.push_back(join(*list, "\n"));
     }
     for (const auto& requirement : request.project.requirements) {
@@ -91,7 +92,8 @@ class InstallJob {
             replan_with_local_python(*target);
         }
         const auto& plan = result.plan;
-        result.layout = {plan.os, to_utf8(root_), request_.existing ? request_.existing->conda : makes_conda_environment(plan)};
+        result.layout = {plan.os, to_utf8(root_),
+                         request_.existing ? request_.existing->conda : makes_conda_environment(plan)};
         if (plan.route == Route::source) {
             return fail(cause::unsupported_option, say("install.source"));
         }
@@ -123,7 +125,9 @@ class InstallJob {
         }
     }
 
-    void write_steps() { result.steps = install_steps(result.plan, to_utf8(root_), request_.existing, installers_, catalog_); }
+    void write_steps() {
+        result.steps = install_steps(result.plan, to_utf8(root_), request_.existing, installers_, catalog_);
+    }
 
     InstalledPackages packages_now() const {
         return installed_packages(to_path(result.layout.site_packages(*result.plan.python)));
@@ -144,7 +148,8 @@ class InstallJob {
         for (const auto& place : {root_, cache_folder()}) {
             if (const auto free = free_megabytes(place); free && *free < needed) {
                 result.plan.findings.push_back(warning(
-                    cause::disk_full, say("install.little-space", {{"path", to_utf8(place)}, {"free", *free}, {"needed", needed}})));
+                    cause::disk_full,
+                    say("install.little-space", {{"path", to_utf8(place)}, {"free", *free}, {"needed", needed}})));
             }
         }
     }
@@ -152,7 +157,8 @@ class InstallJob {
     /// A driver can be installed afterwards, or be on another node; anything else has to be put right first.
     bool can_go_ahead() {
         for (auto& finding : result.plan.findings) {
-            if (result.plan.route != Route::none && finding.severity == Severity::error && finding.cause.starts_with("driver-")) {
+            if (result.plan.route != Route::none && finding.severity == Severity::error &&
+                finding.cause.starts_with("driver-")) {
                 finding = options_.verify ? finding.with_fix(say("install.anyway")) : finding.as(Severity::warning);
             }
         }
@@ -197,7 +203,8 @@ class InstallJob {
         if (has_error(result.findings)) {
             result.findings.push_back(note(cause::broken_install, say("install.kept", {{"env", to_utf8(root_)}})));
         }
-        const Record record{fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(), packages_now()};
+        const Record record{fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(),
+                            packages_now()};
         return write_record(Environment::at(root_), record);
     }
 
@@ -213,7 +220,7 @@ class InstallJob {
             return;
         }
         const VerifyOptions options{result.plan.gpu ? Device::gpu : Device::cpu, options_.time_limit, request_.jupyter,
-                                    starts_slowly()};
+                                    starts_slowly(), !result.steps.empty()};
         result.verification = verify(Environment::at(root_), options, here_, catalog_, progress_);
         if (!was_interrupted() || result.steps.empty()) {
             append(result.findings, result.verification->findings);
@@ -224,7 +231,8 @@ class InstallJob {
         result.findings.push_back(why);
         progress_.stage(request_.existing ? say("install.restoring", {{"env", to_utf8(root_)}})
                                           : say("install.removing", {{"env", to_utf8(root_)}}));
-        return transaction.roll_back().map_error([](const Finding& f) { return f.with_fix(say("install.undo-later")); });
+        return transaction.roll_back().map_error(
+            [](const Finding& f) { return f.with_fix(say("install.undo-later")); });
     }
 
     const InstallOptions& options_;
@@ -239,7 +247,8 @@ class InstallJob {
 
 }  // namespace
 
-Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress, const Consent& consent) {
+Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress,
+                     const Consent& consent) {
     InstallJob job(options, catalog, progress);
     if (const auto done = job.run(consent); !done) {
         job.result.findings.push_back(done.error());

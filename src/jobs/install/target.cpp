@@ -45,11 +45,13 @@ Result<> bind_to_environment(Request& request, const Environment& environment) {
     const auto program = environment.python();
     const auto python = program ? describe_python(*program) : Python();
     if (!python.version) {
-        return fail(error(cause::broken_install, say("verify.no-python", {{"env", root}})).with_fix(say("sign.broken-fix")));
+        return fail(
+            error(cause::broken_install, say("verify.no-python", {{"env", root}})).with_fix(say("sign.broken-fix")));
     }
     if (!request.python.contains(*python.version)) {
-        return fail(error(cause::python_version, say("install.other-python", {{"env", root}, {"python", *python.version}}))
-                        .with_fix(say("install.other-folder")));
+        return fail(
+            error(cause::python_version, say("install.other-python", {{"env", root}, {"python", *python.version}}))
+                .with_fix(say("install.other-folder")));
     }
     request.existing = {python, environment.kind == Environment::Kind::conda};
     if (has_conda_tensorflow(environment)) {
@@ -60,7 +62,8 @@ Result<> bind_to_environment(Request& request, const Environment& environment) {
         request.route = Route::conda;
         return {};
     }
-    for (const auto& [name, version] : installed_packages(to_path(environment.layout().site_packages(*python.version)))) {
+    for (const auto& [name, version] :
+         installed_packages(to_path(environment.layout().site_packages(*python.version)))) {
         if (is_tensorflow(name)) {
             request.existing->tensorflows.push_back(name);
         }

@@ -16,7 +16,8 @@ void set_unless_user_did(Variables& variables, const std::string& name, const st
     }
 }
 
-/// uv names only some versions of glibc. Below 2.28 it has just 2.17, which would shut out TensorFlow's own 2.27 wheels.
+/// uv names only some versions of glibc. Below 2.28 it has just 2.17, which would shut out TensorFlow's own 2.27
+/// wheels.
 Strings uv_platform(const Version& glibc) {
     const auto minor = std::min(glibc.number(1), 40LL);
     const auto named = minor >= 31 ? minor : (minor >= 28 ? 28 : 17);
@@ -49,7 +50,12 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     const auto cache = cache_folder();
     set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
     set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
-    // Either of these would send packages somewhere else than the environment.
+    // pip must put packages into the environment, and must not refuse a conda one for not being a venv.
+    for (const char* name : {"PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"}) {
+        if (variable(name)) {
+            installers.pip.variables[name] = std::nullopt;
+        }
+    }
     installers.pip.variables["PIP_USER"] = "0";
     installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
 
@@ -98,13 +104,15 @@ Result<std::string> Toolbox::find(const std::string& name) {
 
 Result<> Toolbox::through_pip(const Installer& installer, const fs::path& scratch, const fs::path& target) const {
     const auto pip = configure_installers(settings_, {}, std::nullopt).pip;
-    for (const auto& python : installer.pip.empty() ? std::vector<Python>() : machine_.pythons.value_or(std::vector<Python>())) {
+    for (const auto& python :
+         installer.pip.empty() ? std::vector<Python>() : machine_.pythons.value_or(std::vector<Python>())) {
         if (python.version < Version("3.8") || python.bits != 64) {
             continue;
         }
         Command command{{python.path, "-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--no-deps",
                          "--no-compile", "--only-binary", ":all:", "--target", to_utf8(scratch / "pip"), installer.pip},
-                        pip.variables, scratch};
+                        pip.variables,
+                        scratch};
         append(command.arguments, pip.arguments);
         const auto task = say("tools.through-pip", {{"tool", installer.name}});
         progress_.stage(task);

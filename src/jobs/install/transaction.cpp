@@ -22,7 +22,8 @@ bool is_part(const fs::path& entry, bool conda) {
     if (conda) {
         return !has(Strings{Layout::own_folder, "envs", "pkgs", "lost+found"}, name);
     }
-    return has(Strings{"bin", "etc", "include", "lib", "lib64", "man", "share", "scripts", "pyvenv.cfg", ".lock"}, lower(name));
+    return has(Strings{"bin", "etc", "include", "lib", "lib64", "man", "share", "scripts", "pyvenv.cfg", ".lock"},
+               lower(name));
 }
 
 bool is_written_in_place(const fs::path& file) {
@@ -101,10 +102,13 @@ Result<> undo(const fs::path& root, bool same_run) {
 
 Result<Transaction> Transaction::open(const fs::path& root, Progress& progress) {
     fs::path first_made;
-    for (auto folder = root / Layout::own_folder; !path_exists(folder) && folder.has_relative_path(); folder = folder.parent_path()) {
+    for (auto folder = root / Layout::own_folder; !path_exists(folder) && folder.has_relative_path();
+         folder = folder.parent_path()) {
         first_made = folder;
     }
-    auto lock = FileLock::acquire(own(root, "lock"), [&] { progress.stage(say("install.waiting", {{"env", to_utf8(root)}})); });
+    auto lock = FileLock::acquire(own(root, "lock"), [&] {
+        progress.stage(say("install.waiting", {{"env", to_utf8(root)}}));
+    });
     TRY(lock);
     Transaction transaction(root, first_made, std::move(*lock));
     if (is_unfinished(root)) {
@@ -132,7 +136,8 @@ Transaction::~Transaction() {
     // fs::remove takes a folder only when it is empty.
     std::error_code code;
     const auto outermost = first_made_.native().size();
-    for (auto folder = root_; outermost > 0 && folder.native().size() >= outermost && is_folder(folder) && fs::remove(folder, code);) {
+    for (auto folder = root_;
+         outermost > 0 && folder.native().size() >= outermost && is_folder(folder) && fs::remove(folder, code);) {
         folder = folder.parent_path();
     }
 }

@@ -76,8 +76,8 @@ Events read_events(const fs::path& file, Verification& result) {
 
 class Verifier {
   public:
-    Verifier(const Environment& environment, const VerifyOptions& options, const Machine& machine, const Catalog& catalog,
-             fs::path scratch)
+    Verifier(const Environment& environment, const VerifyOptions& options, const Machine& machine,
+             const Catalog& catalog, fs::path scratch)
         : environment_(environment),
           options_(options),
           machine_(machine),
@@ -101,11 +101,15 @@ class Verifier {
     }
 
   private:
-    Outcome run_script(const std::string& name, const Strings& arguments, Variables variables, std::chrono::seconds usual_limit) {
+    Outcome run_script(const std::string& name, const Strings& arguments, Variables variables,
+                       std::chrono::seconds usual_limit) {
         if (const auto written = write_file(scratch_ / name, catalog_.scripts.at(name)); !written) {
             result_.findings.push_back(written.error());
         }
         variables["PYTHONIOENCODING"] = "utf-8";
+        if (options_.keep_bytecode) {
+            variables["PYTHONDONTWRITEBYTECODE"] = std::nullopt;
+        }
         Command command{{to_utf8(*environment_.python()), name}, variables, scratch_};
         append(command.arguments, arguments);
         return run_process(command, {.time_limit = options_.time_limit.value_or(usual_limit)});
@@ -117,7 +121,8 @@ class Verifier {
         auto events = read_events(scratch_ / (device + ".events"), result_);
         if (!outcome_.ok() || events.stage != "done") {
             const bool on_gpu = events.stage == "devices" || events.device.starts_with("GPU");
-            result_.findings.push_back(explain_failure(outcome_, task_words(events), on_gpu ? "gpu" : "import", catalog_));
+            result_.findings.push_back(
+                explain_failure(outcome_, task_words(events), on_gpu ? "gpu" : "import", catalog_));
         }
         return events;
     }
@@ -153,7 +158,8 @@ class Verifier {
         // Of someone else's environment that is not known, so it gets the long limit without the announcement.
         const auto slow = record_ && !options_.slow_start ? record_->slow_start : options_.slow_start;
         progress.stage(slow == true ? say("verify.on-gpu-slowly") : say("verify.on-gpu"));
-        compute("gpu", {{"TF_FORCE_GPU_ALLOW_GROWTH", "true"}, {"TF_CPP_VMODULE", "dso_loader=1"}}, slow == false ? 300s : 3600s);
+        compute("gpu", {{"TF_FORCE_GPU_ALLOW_GROWTH", "true"}, {"TF_CPP_VMODULE", "dso_loader=1"}},
+                slow == false ? 300s : 3600s);
         if (result_.gpus == 0) {
             result_.findings.push_back(why_gpu_unused().as(severity));
         }
@@ -171,6 +177,9 @@ class Verifier {
                           .with_fix(say("verify.elsewhere", {{"env", to_utf8(environment_.root)}}));
         } else if (const auto known = recognise(outcome_.err, "no-gpu", catalog_)) {
             finding = *known;
+        } else if (machine_.driver_cuda) {
+            // The probe asks the driver for its CUDA level only when NVML has failed.
+            finding = error(cause::driver_missing, say("verify.no-nvml")).with_fix(say("verify.no-nvml-fix"));
         }
         finding.summary = say("verify.gpu-unused", {{"why", finding.summary}});
         return finding;

@@ -16,6 +16,9 @@ struct VerifyOptions {
     bool jupyter = false;
     /// Whether the driver has to compile the GPU code; unless given, the record says.
     std::optional<bool> slow_start;
+    /// Lets Python keep what it compiles even under PYTHONDONTWRITEBYTECODE. uv compiles nothing when it installs, so
+    /// otherwise every import of TensorFlow would take three times as long.
+    bool keep_bytecode = false;
 };
 
 struct Check {

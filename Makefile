@@ -1,0 +1,71 @@
+# The README explains the targets.
+
+TOOLS := build/venv/bin
+CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
+
+.PHONY: all run test test-real portable test-portable fuzz lint format benchmark clean configure test-programs
+.NOTPARALLEL:
+
+all: configure
+	cmake --build build --target tensorup
+
+run: all
+	@tools/install-packages run
+	build/tensorup install --env .venv --yes
+
+test: test-programs
+	ctest --test-dir build --output-on-failure
+	$(TOOLS)/pytest -m 'not real and not portable'
+
+test-real: test-programs
+	$(TOOLS)/pytest -m real
+
+portable:
+	@tools/install-packages build portable
+	packaging/linux/build
+
+test-portable: portable $(TOOLS)/pytest
+	$(TOOLS)/pytest -m portable
+
+FUZZ_SECONDS ?= 30
+fuzz:
+	@tools/install-packages build lint
+	cmake --preset fuzz
+	cmake --build build/fuzz --target fuzz_parsers
+	mkdir -p build/fuzz/corpus
+	cd build/fuzz && ./fuzz_parsers -seed=1 -timeout=10 -verbosity=0 -print_final_stats=1 \
+	  -max_total_time=$(FUZZ_SECONDS) corpus ../../tests/fuzz/seeds
+
+lint: $(TOOLS)/pytest
+	@tools/install-packages build lint
+	cmake --preset release -DTENSORUP_TESTS=ON
+	clang-format --dry-run --Werror $(CXX_FILES)
+	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/mypy
+	tools/tidy
+
+format: $(TOOLS)/pytest
+	clang-format -i $(CXX_FILES)
+	$(TOOLS)/ruff format
+
+benchmark: all $(TOOLS)/pytest
+	$(TOOLS)/python benchmarks/install.py
+
+clean:
+	rm -rf build
+
+configure:
+	@tools/install-packages build
+	@test -f build/build.ninja || cmake --preset release
+
+test-programs: $(TOOLS)/pytest
+	@tools/install-packages build test
+	cmake --preset release -DTENSORUP_TESTS=ON
+	cmake --build build
+
+$(TOOLS)/pytest: tools/requirements.txt
+	@tools/install-packages test
+	/usr/bin/python3 -m venv build/venv
+	$(TOOLS)/pip install --quiet --requirement $<
+	@touch $@

@@ -1,0 +1,111 @@
+"""Just enough of TensorFlow's eager API for verify.py, with faults that the real one cannot be made to show at will.
+
+The variable STAND_IN_FAULT picks one: wrong, illegal, hang, import-error, or cpu-build.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+__version__ = "VERSION"
+FAULT = os.environ.get("STAND_IN_FAULT", "")
+_device = ["/device:CPU:0"]
+_last_product = []
+
+if FAULT == "illegal":
+    os.kill(os.getpid(), signal.SIGILL)
+if FAULT == "import-error":
+    raise TypeError("Descriptors cannot be created directly.")
+
+
+def _map(function, *values):
+    if isinstance(values[0], list):
+        return [_map(function, *row) for row in zip(*values, strict=True)]
+    return function(*values)
+
+
+def _total(values):
+    return sum(map(_total, values)) if isinstance(values, list) else values
+
+
+class Tensor:
+    def __init__(self, values):
+        self.values, self.device = values, _device[-1]
+
+    def numpy(self):
+        return SimpleNamespace(tolist=lambda: self.values)
+
+    def __rmul__(self, factor):
+        return Tensor(_map(lambda v: factor * v, self.values))
+
+    def assign_sub(self, change):
+        return Tensor(_map(lambda v, c: v - c, self.values, change.values))
+
+
+constant = Variable = Tensor
+
+
+def identity(tensor):
+    return tensor
+
+
+def square(tensor):
+    return Tensor(_map(lambda v: v * v, tensor.values))
+
+
+def reduce_sum(tensor):
+    return Tensor(_total(tensor.values))
+
+
+def matmul(a, b):
+    _last_product[:] = a, b
+    columns = list(zip(*b.values, strict=True))
+    return Tensor([[sum(x * y for x, y in zip(row, column, strict=True)) for column in columns] for row in a.values])
+
+
+def _conv2d(images, kernel, strides, padding):
+    if FAULT == "hang":
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        with open(os.environ["STAND_IN_PID_FILE"], "w") as file:
+            file.write(str(child.pid))
+        time.sleep(600)
+    image, weights = images.values[0], kernel.values
+    places = range(len(image) - len(weights) + 1)
+    taps = [(i, j, c) for i in range(len(weights)) for j in range(len(weights)) for c in range(len(image[0][0]))]
+    filters = range(len(weights[0][0][0]))
+    error = 1 if FAULT == "wrong" else 0
+    return Tensor(
+        [
+            [sum(image[y + i][x + j][c] * weights[i][j][c][f] for i, j, c in taps) + error for f in filters]
+            for y in places
+            for x in places
+        ]
+    )
+
+
+class GradientTape(contextlib.nullcontext):
+    def __enter__(self):
+        return self
+
+    def gradient(self, loss, weights):
+        x, w = _last_product
+        return 2 * matmul(Tensor([list(column) for column in zip(*x.values, strict=True)]), matmul(x, w))
+
+
+@contextlib.contextmanager
+def device(name):
+    _device.append("/device:" + name[1:])
+    yield
+    _device.pop()
+
+
+nn = SimpleNamespace(conv2d=_conv2d)
+test = SimpleNamespace(is_built_with_cuda=lambda: FAULT != "cpu-build")
+config = SimpleNamespace(
+    set_soft_device_placement=lambda allowed: None,
+    experimental=SimpleNamespace(list_physical_devices=lambda kind: [0] * int(os.environ.get("STAND_IN_LISTS", "0"))),
+)

@@ -1,0 +1,75 @@
+// One libFuzzer target for every parser of users' files. An input's first byte, a letter, picks the parser.
+
+#include <cstdint>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "base/decode.h"
+#include "machine/machine_json.h"
+#include "python/marker.h"
+#include "python/pip_config.h"
+#include "python/project_reader.h"
+#include "python/wheel_name.h"
+
+namespace tensorup {
+namespace {
+
+void insist(bool holds) {
+    if (!holds) {
+        std::abort();
+    }
+}
+
+void fuzz_machine(const std::string& text) {
+    if (const auto machine = parse_machine(text, "")) {
+        insist(parse_machine(machine_to_json(*machine).dump(), "") == machine);
+    }
+}
+
+void fuzz_project(const std::string& text, Result<> (ProjectReader::*read)(std::string_view, const fs::path&)) {
+    ProjectReader reader;
+    // An input must not be able to name files of the machine that fuzzes.
+    reader.read_file = [](const fs::path&, size_t) { return "six\n"; };
+    const auto result = (reader.*read)(text, "/project/file");
+    insist(result || result.error().cause == cause::bad_input);
+    for (const auto& requirement : reader.project.requirements) {
+        insist(split_lines(requirement.line()).size() == 1 &&
+               (requirement.editable || !requirement.line().starts_with('-')));
+    }
+}
+
+void fuzz_small_forms(const std::string& text) {
+    if (const auto range = Range::parse_loose(text)) {
+        insist(Range::parse(range->text()).has_value());
+        insist(!range->lowest() || range->contains(*range->lowest()));
+    }
+    marker_holds(text, Os::linux, Version("3.10"));
+    parse_wheel_name(text);
+    parse_pip_config(text);
+}
+
+void fuzz(char parser, const std::string& text) {
+    switch (parser) {
+        case 'm':
+            return fuzz_machine(text);
+        case 'r':
+            return fuzz_project(text, &ProjectReader::read_requirements);
+        case 'p':
+            return fuzz_project(text, &ProjectReader::read_pyproject);
+        case 'e':
+            return fuzz_project(text, &ProjectReader::read_environment);
+        default:
+            return fuzz_small_forms(text);
+    }
+}
+
+}  // namespace
+}  // namespace tensorup
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (size > 0) {
+        tensorup::fuzz(static_cast<char>(data[0]),
+                       tensorup::decode_text({reinterpret_cast<const char*>(data) + 1, size - 1}));
+    }
+    return 0;
+}

@@ -1,0 +1,51 @@
+#include "jobs/failure.h"
+
+#include "jobs/record.h"
+#include "support/support.h"
+
+namespace tensorup {
+namespace {
+
+using Records = FolderTest;
+
+Finding explained(const char* during, const char* output) {
+    return explain_failure({.status = 1, .err = output}, "the task", during, shipped_catalog());
+}
+
+TEST(Failure, TakesTheRootCauseOverItsConsequence) {
+    EXPECT_EQ(explained("install", "Failed to fetch a.whl\n  No space left on device (os error 28)").cause,
+              "disk-full");
+    EXPECT_EQ(explained("install", "No solution found\nBecause a was not found in the package registry").cause,
+              "download-failed");
+}
+
+TEST(Failure, QuotesTheLineThatShowsIt) {
+    const auto finding = explained("import", "Traceback\nTypeError: Descriptors cannot be created directly.\nmore");
+    EXPECT_EQ(finding.cause, "package-conflict");
+    ASSERT_EQ(finding.evidence.size(), 1);
+    EXPECT_EQ(words(finding.evidence[0].text), "TypeError: Descriptors cannot be created directly.");
+}
+
+TEST(Failure, DoesNotBlameAHarmlessWarning) {
+    const auto finding =
+        explained("import",
+                  "W Could not load dynamic library 'libcudart.so.11.0'; dlerror: libcudart.so.11.0: cannot open\n"
+                  "  File \"x.py\", line 2: raise ImportError('No module named')\n"
+                  "ValueError: something new");
+    EXPECT_EQ(finding.cause, "unknown");
+    EXPECT_EQ(words(finding.evidence.back().text), "ValueError: something new");
+}
+
+TEST_F(Records, OfSchemaOneStayReadable) {
+    write(
+        ".tensorup/install.json",
+        R"({"schema": 1, "fingerprint": "ab", "gpu": true, "slow_start": false, "packages": {"tensorflow": "2.21.0"}})");
+    const auto record = read_record(Environment::at(folder())).value();
+    EXPECT_TRUE(record.gpu);
+    EXPECT_EQ(record.packages.at("tensorflow"), "2.21.0");
+    write(".tensorup/install.json", R"({"schema": 1, "gpu": "yes"})");
+    EXPECT_FALSE(read_record(Environment::at(folder())));
+}
+
+}  // namespace
+}  // namespace tensorup

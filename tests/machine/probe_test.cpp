@@ -1,0 +1,81 @@
+#include "machine/probe_gpus.h"
+#include "machine/probe_pythons.h"
+#include "machine/probe_tools.h"
+#include "support/support.h"
+
+namespace tensorup {
+namespace {
+
+using ProbeTools = FolderTest;
+
+Probed described(const Outcome& outcome, const std::vector<PciGpu>& cards, const char* kernel = nullptr,
+                 bool wsl = false) {
+    Probed probed{{.wsl = wsl}};
+    describe_gpus(parse_driver_answer(outcome), cards, kernel != nullptr ? Version::parse(kernel) : std::nullopt,
+                  shipped_catalog(), probed);
+    return probed;
+}
+
+TEST(ProbeGpus, BelievesAWorkingDriver) {
+    const auto [machine, findings] =
+        described({.out = "driver 570.124.06\ngpu 8.9 24564 NVIDIA GeForce RTX 4090\nok\n"}, {});
+    EXPECT_EQ(machine.driver.value, Version("570.124.06"));
+    EXPECT_EQ(machine.gpus, (std::vector<Gpu>{{"NVIDIA GeForce RTX 4090", Version("8.9"), 24564}}));
+    EXPECT_TRUE(findings.empty());
+}
+
+TEST(ProbeGpus, SeesACardWithNoDriver) {
+    const auto [machine, findings] = described({.out = "absent\n"}, {{0x2503, "GeForce RTX 3060"}});
+    EXPECT_TRUE(machine.driver.is_absent());
+    EXPECT_EQ(machine.gpus->at(0).capability, Version("8.6"));
+    EXPECT_EQ(causes(findings, Severity::warning), Strings{"driver-missing"});
+}
+
+TEST(ProbeGpus, ReportsAHalfUpgradedDriver) {
+    const auto [machine, findings] = described({.out = "mismatch\n"}, {{0x2503}}, "535.54.03");
+    EXPECT_EQ(machine.driver.value, Version("535.54.03"));
+    EXPECT_EQ(causes(findings, Severity::warning), Strings{"driver-mismatch"});
+}
+
+TEST(ProbeGpus, LeavesUnknownWhatAFailingDriverHides) {
+    for (const auto ending : {Ending::timed_out, Ending::crashed}) {
+        const auto [machine, findings] = described({.ending = ending, .out = "driver 570.1\n"}, {});
+        EXPECT_FALSE(machine.driver.known || machine.gpus);
+        EXPECT_EQ(findings.size(), 1);
+    }
+    EXPECT_FALSE(described({.out = "absent\n"}, {}, nullptr, true).machine.gpus) << "WSL has no bus to look at";
+}
+
+TEST(ProbePythons, LeavesUnknownWhatIsNoPython) {
+    EXPECT_EQ(describe_python(MISBEHAVE), Python{.path = MISBEHAVE});
+}
+
+TEST_F(ProbeTools, FindsTheVersionInABanner) {
+    EXPECT_EQ(version_in_banner("gcc-11 (Ubuntu 11.4.0-1ubuntu1~22.04) 11.4.0\nCopyright")->text(), "11.4.0");
+    EXPECT_EQ(version_in_banner("gcc (crosstool-NG 1.24.0) 9.3.0")->text(), "9.3.0");
+    EXPECT_EQ(version_in_banner("Ubuntu clang version 14.0.0-1ubuntu1.1")->text(), "14.0.0");
+    EXPECT_FALSE(version_in_banner("bazel no_version"));
+}
+
+TEST_F(ProbeTools, ReadsCudaAndCudnnOfEveryAge) {
+    write("new/version.json",
+          R"({"cuda": {"name": "CUDA SDK", "version": "12.6.3"}, "cuda_cccl": {"version": "2.5.0"}})");
+    write("new/include/cudnn_version.h", "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 3\n#define CUDNN_PATCHLEVEL 1\n");
+    write("old/version.txt", "CUDA Version 9.0.176\r\n");
+    write("old/include/cudnn.h", "#define CUDNN_MAJOR      7\r\n#define CUDNN_MINOR      2\r\n");
+    write("debian/include/cuda.h", "#define CUDA_VERSION 11080\n");
+    const auto versions = [&](const char* root) {
+        Strings found;
+        for (const auto& tool : cuda_tools_in(folder() / root)) {
+            found.push_back(tool.name + " " + tool.version->text());
+        }
+        return found;
+    };
+    EXPECT_EQ(versions("new"), (Strings{"cuda 12.6.3", "cudnn 9.3.1"}));
+    EXPECT_EQ(versions("old"), (Strings{"cuda 9.0.176", "cudnn 7.2.0"}));
+    EXPECT_EQ(versions("debian"), Strings{"cuda 11.8"});
+    EXPECT_EQ(versions("nothing"), Strings());
+}
+
+}  // namespace
+}  // namespace tensorup

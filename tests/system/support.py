@@ -1,0 +1,178 @@
+"""What the system tests share: the program, a loopback package index, and machines to plan for."""
+
+import base64
+import hashlib
+import http.server
+import io
+import json
+import os
+import subprocess
+import threading
+import time
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENSORUP_BUILD", ROOT / "build")).resolve()
+PROGRAM = BUILD / "tensorup"
+STAND_IN_DRIVER = BUILD / "tests/driver"
+AVX2 = ["sse2", "pni", "ssse3", "sse4_1", "sse4_2", "popcnt", "avx", "avx2", "fma"]
+
+
+class User:
+    """Someone with a home folder and a working folder of their own."""
+
+    def __init__(self, folder, variables):
+        self.home, self.work = folder / "home", folder / "work"
+        self.home.mkdir()
+        self.work.mkdir()
+        self.variables = {**variables, "HOME": str(self.home)}
+
+    def start(self, *arguments, before=(), **variables):
+        return subprocess.Popen(
+            [*before, PROGRAM, *map(str, arguments)],
+            cwd=self.work,
+            env={**self.variables, **{name: str(value) for name, value in variables.items()}},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def run(self, *arguments, answer="", **options):
+        return finish(self.start(*arguments, **options), answer)
+
+    def json(self, *arguments, status=0, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        report = json.loads(done.stdout)
+        assert report["schema"] == 1
+        return report
+
+    def machine(self, **changes):
+        """A machine file: a current Linux PC, with these keys changed."""
+        machine = {
+            "schema": 1,
+            "os": {"kind": "linux", "arch": "x86_64", "glibc": "2.39"},
+            "cpu": {"features": AVX2},
+            "driver": None,
+            "gpus": [],
+            "pythons": [{"version": "3.11.2", "bits": 64, "path": "/elsewhere/python3.11"}],
+            "tools": [],
+        }
+        file = self.work.parent / "machine.json"
+        file.write_text(json.dumps({**machine, **changes}))
+        return file
+
+    def gpu_machine(self, capability="8.9", **changes):
+        return self.machine(driver="570.124.06", gpus=[{"name": "card", "compute_capability": capability}], **changes)
+
+
+def finish(process, answer=""):
+    try:
+        out, err = process.communicate(answer, timeout=900)
+    finally:
+        process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def errors(report):
+    return [finding["cause"] for finding in report["findings"] if finding["severity"] == "error"]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def contents(folder):
+    """Every entry under a folder, with each file's bytes and each link's target."""
+    return {
+        str(path.relative_to(folder)): os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
+        for path in folder.rglob("*")
+    }
+
+
+def script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def wheel(name, version, files, metadata=""):
+    """The file name and bytes of a pure-Python wheel."""
+    stem = f"{name.replace('-', '_')}-{version}"
+    files = {
+        **files,
+        f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}",
+        f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    files[f"{stem}.dist-info/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{stem}.dist-info/RECORD"])
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for path, content in files.items():
+            entry = zipfile.ZipInfo(path)
+            entry.external_attr = 0o100755 << 16
+            archive.writestr(entry, content)
+    return f"{stem}-py3-none-any.whl", data.getvalue()
+
+
+def stand_in_wheel(name, version, **files):
+    source = (ROOT / "tests/beds/stand_in_tensorflow.py").read_text().replace("VERSION", version)
+    return wheel(name, version, {"tensorflow/__init__.py": source, **files}, "Provides-Extra: and-cuda\n")
+
+
+class Index(http.server.ThreadingHTTPServer):
+    """A package index on loopback, which also serves plain files and answers as a proxy."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), IndexHandler)
+        self.address = f"http://127.0.0.1:{self.server_port}"
+        self.url = self.address + "/simple"
+        self.files, self.requests, self.password = {}, [], None
+        # While `flowing` is clear, a request for a file sets `stalled` and waits.
+        self.flowing, self.stalled = threading.Event(), threading.Event()
+        self.flowing.set()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def add(self, name, data):
+        self.files[name] = data
+        return f"{self.address}/files/{name}"
+
+    def page(self, project):
+        return "".join(
+            f'<a href="/files/{name}#sha256={hashlib.sha256(data).hexdigest()}">{name}</a>\n'
+            for name, data in self.files.items()
+            if name.split("-")[0].replace("_", "-") == project
+        ).encode()
+
+    def handle_error(self, request, client_address):
+        """Clients are killed on purpose here."""
+
+
+class IndexHandler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        index = self.server
+        index.requests.append(self.path)
+        *_, kind, name = ["", *self.path.strip("/").split("/")]
+        if kind == "files" and not index.flowing.is_set():
+            index.stalled.set()
+            index.flowing.wait(120)
+        body = index.page(name) if kind == "simple" else index.files.get(name, b"")
+        allowed = not index.password or self.headers["Authorization"] == "Basic " + base64.b64encode(
+            f"me:{index.password}".encode()
+        ).decode("ascii")
+        self.send_response(401 if not allowed else 200 if body else 404)
+        self.send_header("Content-Type", "text/html" if kind == "simple" else "application/octet-stream")
+        self.send_header("Content-Length", str(len(body) if allowed else 0))
+        self.end_headers()
+        if allowed and self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        """Quiet."""

@@ -1,0 +1,115 @@
+"""Real TensorFlow from the registries, through the user's own settings for them. Needs micromamba on PATH."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, STAND_IN_DRIVER, User, errors
+
+pytestmark = pytest.mark.real
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def person(tmp_path, cache, index):
+    """Has one Python and micromamba. uv's downloads of Python go to a server that has none."""
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    (programs / "micromamba").symlink_to(shutil.which("micromamba") or pytest.fail("micromamba is not on PATH"))
+    variables = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYENV", "VIRTUAL", "CONDA_P"))
+    }
+    variables |= {
+        "PATH": f"{programs}:{Path(sys.executable).parent}:/usr/bin:/bin",
+        "TENSORUP_CACHE": str(cache),
+        "UV_PYTHON_INSTALL_MIRROR": index.address,
+    }
+    someone = User(tmp_path, variables)
+    someone.programs = programs
+    for settings in (".config/pip", ".pip"):
+        if (Path.home() / settings).is_dir():
+            shutil.copytree(Path.home() / settings, someone.home / settings)
+    if (Path.home() / ".condarc").is_file():
+        shutil.copy(Path.home() / ".condarc", someone.home)
+    yield someone
+    shutil.rmtree(someone.work)
+
+
+def install(person, *request, **options):
+    home = set(person.home.iterdir())
+    report = person.json("install", "--yes", *request, **options)
+    assert report["verified"]
+    assert len(report["verification"]["checks"]) == 4
+    assert set(person.home.iterdir()) == home, "something was written to the home folder"
+    return report
+
+
+@pytest.mark.parametrize(
+    ("request_", "version"),
+    [
+        ([], "2.21.0"),
+        (["--tf", "2.10"], "2.10.1"),
+        (["--tf", "2.8.0", "--jupyter"], "2.8.0"),
+        (["--tf", "1.15"], "1.15.5"),
+    ],
+)
+def test_official_wheels_verify(person, request_, version):
+    verification = install(person, "--cpu", *request_)["verification"]
+    assert (verification["tensorflow"], verification["jupyter"]) == (version, "--jupyter" in request_)
+
+
+def test_a_release_newer_than_the_catalog_verifies(person):
+    report = install(person, "--cpu", "--tf", "2.22")
+    assert report["verification"]["tensorflow"].startswith("2.22.")
+    assert "not in the catalog" in report["findings"][0]["summary"]
+
+
+def test_a_2019_project_runs(person):
+    (person.work / "requirements.txt").write_text("tensorflow-gpu==1.13.1\nKeras\nnumpy==1.16.2\n")
+    assert install(person, "--cpu", "-r", "requirements.txt")["verification"]["tensorflow"] == "1.13.1"
+
+
+def test_a_cpu_without_avx_gets_conda_forge(person):
+    report = install(person, "--cpu", before=[shutil.which("qemu-x86_64"), "-cpu", "Nehalem"])
+    assert (report["route"], report["verification"]["tensorflow"]) == ("conda", report["tensorflow"])
+    assert not person.json("install", "--cpu", before=[shutil.which("qemu-x86_64"), "-cpu", "Nehalem"])["changed"]
+
+
+def test_a_machine_with_no_python_and_no_tools(person, index):
+    """The real programs, served from loopback as their makers' releases would serve them."""
+    text = re.sub(r"member = .*", "", (ROOT / "data/installers.toml").read_text())
+    for name, program in {
+        "uv": Path(sys.executable).parent / "uv",
+        "micromamba": person.programs / "micromamba",
+    }.items():
+        data = program.read_bytes()
+        download = f'url = "{index.add(name, data)}"\nsha256 = "{hashlib.sha256(data).hexdigest()}"'
+        text = re.sub(rf'url = ".*/{name}-[^/]*"\nsha256 = .*', download, text)
+    (person.work / "installers.toml").write_text(text)
+    (person.programs / "micromamba").unlink()
+    cache = person.work / "cache"
+    assert install(person, "--cpu", "--catalog", ".", PATH=person.programs, TENSORUP_CACHE=cache)["python_path"] is None
+    assert sorted(path.name for path in (cache / "tools").iterdir()) == ["micromamba", "uv"]
+
+
+def test_and_cuda_loads_every_library_under_a_stand_in_driver(person):
+    """No operation runs on that driver, so the verification has to fail; what counts is how far it gets."""
+    report = person.json("install", "--yes", status=1, LD_LIBRARY_PATH=STAND_IN_DRIVER)
+    verification = report["verification"]
+    assert (report["tensorflow"], report["gpu"], report["installed"], verification["gpus"]) == ("2.21.0", True, True, 1)
+    loaded = [Path(path) for path in verification["libraries"] if not path.startswith(str(STAND_IN_DRIVER))]
+    assert all(path.is_relative_to(person.work / ".venv") for path in loaded)
+    needed = {"cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn", "nvJitLink"}
+    assert needed <= {path.name[3:].split(".")[0] for path in loaded}
+    assert len(errors(report)) == 1
+    assert "GPU:0" in report["findings"][0]["summary"]
