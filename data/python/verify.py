@@ -116,7 +116,7 @@ def run_eagerly(tf, device, check):
 
 def run_in_session(tf, device, check):
     # type: (Any, str, Any) -> Any
-    config = tf.ConfigProto(allow_soft_placement=False)
+    config = tf.ConfigProto(allow_soft_placement=False, device_count={"GPU": 0} if device == "CPU:0" else {})
     config.gpu_options.allow_growth = True
     # Otherwise these constant inputs would be folded on the CPU, and the device would compute nothing.
     config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
@@ -189,6 +189,8 @@ def main():
         emit(stage="devices")
         devices = ["GPU:" + str(index) for index in range(count_gpus(tf))]
         emit(gpus=len(devices), libraries=[path for path in cuda_libraries() if "libcurl" not in path])
+    elif is_eager(tf):
+        tf.config.experimental.set_visible_devices([], "GPU")
     for device in devices:
         compute(tf, device)
     emit(stage="done")

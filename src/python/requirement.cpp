@@ -36,11 +36,28 @@ bool read_specifier(std::string_view text, Requirement& requirement) {
     return range || has_epoch || (spelling.starts_with("===") && is_name(spelling.substr(3)));
 }
 
+/// An absolute path as a file: URL, in which no # or ; can be taken for syntax. Anything else stays as it is.
+std::string as_url(const std::string& location) {
+    const bool has_drive = location.size() > 2 && location[1] == ':';
+    if (!has_drive && !location.starts_with('/')) {
+        return location;
+    }
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    std::string url = has_drive ? "file:///" : "file://";
+    for (const char c : has_drive ? replace_all(location, "\\", "/") : location) {
+        const auto byte = static_cast<unsigned char>(c);
+        const bool plain = name_characters.find(c) != std::string_view::npos || c == '/' || c == ':';
+        url += plain ? std::string{c} : std::string{'%', digits[byte >> 4U], digits[byte & 15U]};
+    }
+    return url;
+}
+
 }  // namespace
 
 std::string Requirement::text() const {
     const auto named = name + (extras.empty() ? "" : "[" + join(extras, ",") + "]");
-    const auto what = location.empty() ? named + specifier : (name.empty() ? location : named + " @ " + location);
+    const auto what =
+        location.empty() ? named + specifier : (name.empty() ? location : named + " @ " + as_url(location));
     return marker.empty() ? what : what + " ; " + marker;
 }
 
@@ -72,7 +89,9 @@ std::optional<Requirement> parse_requirement(std::string_view text) {
     if (is_url) {
         requirement.location = trim(rest.substr(1));
     }
-    const bool valid = is_url ? !requirement.location.empty() && !requirement.location.ends_with(';') : read_specifier(rest, requirement);
+    const auto& place = requirement.location;
+    const bool valid =
+        is_url ? !place.empty() && place.front() != ';' && place.back() != ';' : read_specifier(rest, requirement);
     return valid ? std::optional(requirement) : std::nullopt;
 }
 

@@ -107,5 +107,8 @@ nn = SimpleNamespace(conv2d=_conv2d)
 test = SimpleNamespace(is_built_with_cuda=lambda: FAULT != "cpu-build")
 config = SimpleNamespace(
     set_soft_device_placement=lambda allowed: None,
-    experimental=SimpleNamespace(list_physical_devices=lambda kind: [0] * int(os.environ.get("STAND_IN_LISTS", "0"))),
+    experimental=SimpleNamespace(
+        set_visible_devices=lambda devices, kind: None,
+        list_physical_devices=lambda kind: [0] * int(os.environ.get("STAND_IN_LISTS", "0")),
+    ),
 )

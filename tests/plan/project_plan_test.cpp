@@ -49,7 +49,7 @@ TEST(PlanWheel, GoesByItsName) {
     const Request request{.wheel = "/w/tensorflow-2.10.1-cp39-cp39-linux_x86_64.whl"};
     const auto plan = Pc(Os::linux).cpu("sse2").plan(request);
     EXPECT_EQ(gist(plan), "wheel 2.10.1 cpu python 3.9");
-    EXPECT_EQ(plan.packages.pip.at(0), "tensorflow @ " + request.wheel);
+    EXPECT_EQ(plan.packages.pip.at(0), "tensorflow @ file://" + request.wheel);
     EXPECT_EQ(causes(Pc(Os::windows).plan(request).findings, Severity::error), Strings{"python-arch"});
 }
 

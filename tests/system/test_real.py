@@ -94,7 +94,7 @@ def test_a_machine_with_no_python_and_no_tools(person, index):
     }.items():
         data = program.read_bytes()
         download = f'url = "{index.add(name, data)}"\nsha256 = "{hashlib.sha256(data).hexdigest()}"'
-        text = re.sub(rf'url = ".*/{name}-[^/]*"\nsha256 = .*', download, text)
+        text = re.sub(rf'url = ".*/{name}-[^/"]*"\nsha256 = .*', download, text)
     (person.work / "installers.toml").write_text(text)
     (person.programs / "micromamba").unlink()
     cache = person.work / "cache"
@@ -113,3 +113,12 @@ def test_and_cuda_loads_every_library_under_a_stand_in_driver(person):
     assert needed <= {path.name[3:].split(".")[0] for path in loaded}
     assert len(errors(report)) == 1
     assert "GPU:0" in report["findings"][0]["summary"]
+
+
+def test_condas_mirror_setting_applies(person, index):
+    (person.home / ".condarc").write_text(f"channel_alias: {index.address}/mirror\n")
+    report = person.json(
+        "install", "--yes", "--cpu", "--route", "conda", status=1, TENSORUP_CACHE=person.work / "cache"
+    )
+    assert errors(report) == ["download-failed"]
+    assert any(path.startswith("/mirror/conda-forge/") for path in index.requests)

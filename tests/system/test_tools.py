@@ -17,7 +17,7 @@ UV_SCRIPT = f'#!/bin/sh\nexec {uv.find_uv_bin()} "$@"\n'.encode()
 def release_catalog(user, urls, data):
     """A --catalog folder whose downloads are these addresses, expected to hold `data`."""
     text = (ROOT / "data/installers.toml").read_text()
-    text = re.sub(r'url = ".*/(\w+)-[^/]*"', lambda found: f'url = "{urls[found[1]]}"', text)
+    text = re.sub(r'url = ".*/(\w+)-[^/"]*"', lambda found: f'url = "{urls[found[1]]}"', text)
     (user.home / "installers.toml").write_text(re.sub("[0-9a-f]{64}", hashlib.sha256(data).hexdigest(), text))
     return user.home
 

@@ -1,6 +1,7 @@
 #include "jobs/install/install.h"
 
 #include "jobs/failure.h"
+#include "jobs/install/settings.h"
 #include "jobs/install/target.h"
 #include "jobs/install/toolbox.h"
 #include "jobs/install/transaction.h"
@@ -198,10 +199,10 @@ class InstallJob {
             return fail(cause::interrupted, say("os.interrupted"));
         }
         if (request_.existing && has_error(result.findings)) {
-            return fail(note(cause::broken_install, say("install.not-verified")));
+            return fail(note(cause::rolled_back, say("install.not-verified")));
         }
         if (has_error(result.findings)) {
-            result.findings.push_back(note(cause::broken_install, say("install.kept", {{"env", to_utf8(root_)}})));
+            result.findings.push_back(note(cause::kept, say("install.kept", {{"env", to_utf8(root_)}})));
         }
         const Record record{fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(),
                             packages_now()};

@@ -3,72 +3,18 @@
 #include "fetch/archive.h"
 #include "fetch/download.h"
 #include "jobs/failure.h"
+#include "jobs/install/settings.h"
 #include "machine/probe_tools.h"
 #include "os/system.h"
-#include "python/pip_config.h"
 
 namespace tensorup {
 namespace {
-
-void set_unless_user_did(Variables& variables, const std::string& name, const std::string& value) {
-    if (!variable(name)) {
-        variables[name] = value;
-    }
-}
-
-/// uv names only some versions of glibc. Below 2.28 it has just 2.17, which would shut out TensorFlow's own 2.27
-/// wheels.
-Strings uv_platform(const Version& glibc) {
-    const auto minor = std::min(glibc.number(1), 40LL);
-    const auto named = minor >= 31 ? minor : (minor >= 28 ? 28 : 17);
-    return minor == 27 ? Strings() : Strings{"--python-platform", "x86_64-manylinux_2_" + std::to_string(named)};
-}
 
 std::string program_file(const std::string& name) {
     return host_os() == Os::windows ? name + ".exe" : name;
 }
 
 }  // namespace
-
-IndexSettings index_settings(const fs::path& environment, const IndexSettings& asked) {
-    auto settings = read_pip_settings(pip_config_places(), environment, all_variables());
-    settings.add(asked);
-    return settings;
-}
-
-Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
-                                const std::optional<Version>& older_glibc) {
-    Installers installers{.uv = hand_to_uv(settings), .pip = hand_to_pip(settings)};
-    auto& uv = installers.uv.variables;
-    // What the user told uv itself outranks what they told pip, though not what they ask for now.
-    if (asked.index_url.empty() && (variable("UV_DEFAULT_INDEX") || variable("UV_INDEX_URL"))) {
-        uv.erase("UV_DEFAULT_INDEX");
-    }
-    if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
-        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
-    }
-    const auto cache = cache_folder();
-    set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
-    set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
-    // pip must put packages into the environment, and must not refuse a conda one for not being a venv.
-    for (const char* name : {"PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"}) {
-        if (variable(name)) {
-            installers.pip.variables[name] = std::nullopt;
-        }
-    }
-    installers.pip.variables["PIP_USER"] = "0";
-    installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
-
-    auto& conda = installers.micromamba;
-    set_unless_user_did(conda, "MAMBA_ROOT_PREFIX", to_utf8(cache / "conda"));
-    conda["XDG_CACHE_HOME"] = to_utf8(cache / "conda");
-    conda["MAMBA_REGISTER_ENVS"] = "false";
-    if (older_glibc) {
-        append(installers.uv.arguments, uv_platform(*older_glibc));
-        conda["CONDA_OVERRIDE_GLIBC"] = older_glibc->text();
-    }
-    return installers;
-}
 
 Result<std::string> Toolbox::find(const std::string& name) {
     if (!catalog_.installers.contains(name) || found_.contains(name)) {

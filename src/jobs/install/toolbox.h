@@ -2,18 +2,10 @@
 
 #include "catalog/catalog.h"
 #include "machine/machine.h"
-#include "plan/steps.h"
+#include "python/index_settings.h"
 #include "runner/runner.h"
 
 namespace tensorup {
-
-/// The user's pip settings for this environment, with `asked` laid over them.
-IndexSettings index_settings(const fs::path& environment, const IndexSettings& asked);
-
-/// Calls for uv, pip and micromamba that follow those settings and keep their caches in ours. `older_glibc` is the
-/// target machine's, when packages that fit this one might not fit there.
-Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
-                                const std::optional<Version>& older_glibc);
 
 /// Finds uv and micromamba, and gets them into the cache when they are not there.
 class Toolbox {

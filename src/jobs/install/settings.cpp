@@ -1,0 +1,81 @@
+#include "jobs/install/settings.h"
+
+#include "os/system.h"
+#include "python/pip_config.h"
+
+namespace tensorup {
+namespace {
+
+void set_unless_user_did(Variables& variables, const std::string& name, const std::string& value) {
+    if (!variable(name)) {
+        variables[name] = value;
+    }
+}
+
+/// uv names only some versions of glibc. Below 2.28 it has just 2.17, which would shut out TensorFlow's own 2.27
+/// wheels.
+Strings uv_platform(const Version& glibc) {
+    const auto minor = std::min(glibc.number(1), 40LL);
+    const auto named = minor >= 31 ? minor : (minor >= 28 ? 28 : 17);
+    return minor == 27 ? Strings() : Strings{"--python-platform", "x86_64-manylinux_2_" + std::to_string(named)};
+}
+
+/// micromamba writes into the home folder and cannot be told not to. It gets a home in our cache, and is pointed at the
+/// settings in the real one.
+Variables micromamba_variables(const fs::path& cache) {
+    Variables variables = {{"HOME", to_utf8(cache / "home")}, {"XDG_CACHE_HOME", to_utf8(cache)}};
+    set_unless_user_did(variables, "MAMBA_ROOT_PREFIX", to_utf8(cache));
+    const std::map<std::string, Strings> settings = {{"CONDARC", {".conda/.condarc", ".conda/condarc", ".condarc"}},
+                                                     {"MAMBARC", {".mamba/.mambarc", ".mamba/mambarc", ".mambarc"}},
+                                                     {"NETRC", {".netrc"}},
+                                                     {"XDG_CONFIG_HOME", {".config"}}};
+    for (const auto& [name, places] : settings) {
+        for (const auto& place : places) {
+            if (path_exists(home_folder() / place)) {
+                set_unless_user_did(variables, name, to_utf8(home_folder() / place));
+            }
+        }
+    }
+    return variables;
+}
+
+}  // namespace
+
+IndexSettings index_settings(const fs::path& environment, const IndexSettings& asked) {
+    auto settings = read_pip_settings(pip_config_places(), environment, all_variables());
+    settings.add(asked);
+    return settings;
+}
+
+Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
+                                const std::optional<Version>& older_glibc) {
+    Installers installers{.uv = hand_to_uv(settings), .pip = hand_to_pip(settings)};
+    auto& uv = installers.uv.variables;
+    // What the user told uv itself outranks what they told pip, though not what they ask for now.
+    if (asked.index_url.empty() && (variable("UV_DEFAULT_INDEX") || variable("UV_INDEX_URL"))) {
+        uv.erase("UV_DEFAULT_INDEX");
+    }
+    if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
+        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
+    }
+    const auto cache = cache_folder();
+    set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
+    set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
+    // pip must put packages into the environment, and must not refuse a conda one for not being a venv.
+    for (const char* name : {"PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"}) {
+        if (variable(name)) {
+            installers.pip.variables[name] = std::nullopt;
+        }
+    }
+    installers.pip.variables["PIP_USER"] = "0";
+    installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
+
+    installers.micromamba = micromamba_variables(cache / "conda");
+    if (older_glibc) {
+        append(installers.uv.arguments, uv_platform(*older_glibc));
+        installers.micromamba["CONDA_OVERRIDE_GLIBC"] = older_glibc->text();
+    }
+    return installers;
+}
+
+}  // namespace tensorup
