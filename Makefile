@@ -39,14 +39,14 @@ fuzz:
 lint: $(TOOLS)/pytest
 	@tools/install-packages build lint
 	cmake --preset release -DTENSORUP_TESTS=ON
-	clang-format --dry-run --Werror $(CXX_FILES)
+	@clang-format --dry-run --Werror $(CXX_FILES)
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
 	tools/tidy
 
 format: $(TOOLS)/pytest
-	clang-format -i $(CXX_FILES)
+	@clang-format -i $(CXX_FILES)
 	$(TOOLS)/ruff format
 
 benchmark: all $(TOOLS)/pytest

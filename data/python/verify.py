@@ -12,8 +12,8 @@ import sys
 
 MYPY = False
 if MYPY:
-    from collections.abc import Callable
-    from typing import Any
+    from collections.abc import Callable  # noqa: F401
+    from typing import Any  # noqa: F401
 
 # The inputs are small whole numbers, which TF32 and every other format of a GPU hold exactly. What is left for this
 # tolerance is the rounding of convolution algorithms that go through a transform.

@@ -152,7 +152,7 @@ void explain_python(const Candidate& candidate, const Situation& situation, Plan
 
     // What `python` starts comes first on a machine's list, and is what the user would have tried.
     const auto installed = installed_pythons(situation);
-    Strings other_versions;
+    Versions other_versions;
     for (size_t i = 0; i < (supplied ? installed.size() : std::min<size_t>(installed.size(), 1)); ++i) {
         const auto& python = installed[i];
         if (python.bits.value_or(64) != 64) {
@@ -162,16 +162,16 @@ void explain_python(const Candidate& candidate, const Situation& situation, Plan
                 note(cause::python_version,
                      say("plan.python-variant", {{"python", *python.version}, {"variant", python.variant}})));
         } else if (!has(candidate.pythons, python.version->series()) &&
-                   !python.version->starts_with(version.series()) &&
-                   !has(other_versions, python.version->series().text())) {
-            other_versions.push_back(python.version->series().text());
+                   !python.version->starts_with(version.series()) && !has(other_versions, python.version->series())) {
+            other_versions.push_back(python.version->series());
         }
     }
+    std::sort(other_versions.begin(), other_versions.end());
     if (!other_versions.empty()) {
-        plan.findings.push_back(
-            note(cause::python_version, say("plan.python-passed-over", {{"installed", join(other_versions, ", ")},
-                                                                        {"tensorflow", candidate.version},
-                                                                        {"python", version.series()}})));
+        plan.findings.push_back(note(
+            cause::python_version, say("plan.python-passed-over", {{"installed", join(spellings(other_versions), ", ")},
+                                                                   {"tensorflow", candidate.version},
+                                                                   {"python", version.series()}})));
     }
 }
 

@@ -110,8 +110,9 @@ Result<> ProjectReader::read_environment(std::string_view text, const fs::path& 
         root = YAML::Load(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
     } catch (const YAML::Exception& problem) {
         // "bad file" is yaml-cpp's word for passing its limit of nesting.
-        return fail(bad_line(file, problem.mark.line + 1,
-                             problem.msg == "bad file" ? say("project.too-deep") : Text(problem.msg)));
+        return fail(bad_line(
+            file, problem.mark.line + 1,
+            problem.msg == "bad file" ? say("project.too-deep") : say("project.not-yaml", {{"reason", problem.msg}})));
     }
     const auto dependencies = child(root, "dependencies");
     if (!dependencies || !dependencies->IsSequence()) {

@@ -20,7 +20,10 @@ Result<std::string> ProjectReader::load(const fs::path& file) {
     if (++files_read_ > most_files) {
         return fail(bad_line(file, 0, say("project.too-many-files", {{"limit", most_files}})));
     }
-    return read_file(file, largest_project_file);
+    // Text copied from a web page has no-break and zero-width spaces.
+    return read_file(file, largest_project_file).map([](const std::string& text) {
+        return replace_all(replace_all(text, "\u00A0", " "), "\u200B", "");
+    });
 }
 
 Result<> ProjectReader::add(Requirement requirement, const fs::path& file, int number) {
@@ -54,7 +57,11 @@ Result<Project> read_project(const fs::path& file) {
     } else {
         TRY(reader.read_requirements(*text, file));
     }
-    return reader.project;
+    auto& project = reader.project;
+    if (project.requirements.empty() && project.conda.empty()) {
+        project.notes.push_back(bad_line(file, 0, say("project.empty")).as(Severity::warning));
+    }
+    return project;
 }
 
 }  // namespace tensorup

@@ -150,7 +150,8 @@ Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& fi
     try {
         root = toml::parse(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
     } catch (const toml::parse_error& problem) {
-        return fail(bad_line(file, static_cast<int>(problem.source().begin.line), std::string(problem.description())));
+        return fail(bad_line(file, static_cast<int>(problem.source().begin.line),
+                             say("project.not-toml", {{"reason", std::string(problem.description())}})));
     }
     const auto* listed = root["project"]["dependencies"].node();
     const auto* extras = root["project"]["optional-dependencies"].as_table();

@@ -93,8 +93,7 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
     if (raw.size() > longest_line) {
         return fail(bad_line(file, number, say("project.long-line", {{"limit", longest_line}})));
     }
-    // Text copied from a web page has no-break and zero-width spaces.
-    const auto whole = replace_all(replace_all(with_variables(raw), "\u00A0", " "), "\u200B", "");
+    const auto whole = with_variables(raw);
     const auto line = trim(whole);
     if (line.empty()) {
         return {};

@@ -61,6 +61,12 @@ TEST_F(ProjectFile, NamesTheLineThatIsWrong) {
     EXPECT_TRUE(contains(complaint("e.yml", "name: x\n"), "no list called `dependencies`"));
 }
 
+TEST_F(ProjectFile, TakesSpacesCopiedFromAPageAndRemarksOnAnEmptyFile) {
+    EXPECT_EQ(lines_of(read("e.yml", "dependencies:\n-\u00A0tensorflow=1.14\n").requirements),
+              Strings{"tensorflow==1.14.*"});
+    EXPECT_EQ(causes(read("a.txt", "# nothing\n").notes, Severity::warning), Strings{"bad-input"});
+}
+
 TEST_F(ProjectFile, RefusesPastItsLimits) {
     EXPECT_TRUE(contains(complaint("a.txt", std::string(5U << 20U, '\n')), "larger than 4096 KB"));
     EXPECT_TRUE(contains(complaint("a.txt", join(Strings(5001, "a"), "\n")), "more than 5000 requirements"));

@@ -60,6 +60,11 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     }
     const auto cache = cache_folder();
     set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
+    // uv makes a folder for stored passwords just to lock it. One that the user has filled is left in use.
+    if (!path_exists(to_path(variable("XDG_DATA_HOME").value_or(to_utf8(home_folder() / ".local/share"))) /
+                     "uv/credentials")) {
+        set_unless_user_did(uv, "UV_CREDENTIALS_DIR", to_utf8(cache / "uv-credentials"));
+    }
     set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
     // pip must put packages into the environment, and must not refuse a conda one for not being a venv.
     for (const char* name : {"PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"}) {
