@@ -132,6 +132,21 @@ Range Range::operator&(const Range& other) const {
     return both;
 }
 
+Range Range::tightened() const {
+    Range result;
+    for (const auto& clause : clauses_) {
+        const bool is_bound = clause.sign.starts_with('<') || clause.sign.starts_with('>');
+        const auto earlier = std::find_if(result.clauses_.begin(), result.clauses_.end(),
+                                          [&](const Clause& other) { return is_bound && other.sign == clause.sign; });
+        if (earlier == result.clauses_.end()) {
+            result.clauses_.push_back(clause);
+        } else if (earlier->admits(clause.version)) {
+            *earlier = clause;
+        }
+    }
+    return result;
+}
+
 std::string Range::text() const {
     Strings parts;
     for (const auto& clause : clauses_) {

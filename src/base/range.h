@@ -34,6 +34,9 @@ class Range {
     Range operator&(const Range& other) const;
     std::string text() const;
 
+    /// The same set, without the lower and upper bounds that a tighter one of the same sign makes idle.
+    Range tightened() const;
+
   private:
     struct Clause {
         std::string sign;

@@ -24,6 +24,7 @@ struct BuildLimits {
     Range cuda;
     Range capabilities;
     Compilers compilers;
+    Compilers tested;
     Strings windows;
     Strings hermetic;
     bool xla = false;

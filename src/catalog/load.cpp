@@ -63,6 +63,7 @@ Release read_release(const Entry& e) {
                       .cuda = e.range("build.cuda"),
                       .capabilities = e.range("build.capabilities"),
                       .compilers = compilers(e, "build."),
+                      .tested = compilers(e, "build.tested."),
                       .windows = e.texts("build.windows"),
                       .hermetic = e.texts("build.hermetic"),
                       .xla = e.flag("build.xla")}};

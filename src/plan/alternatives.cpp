@@ -78,7 +78,10 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
         m.driver = {true, newest_driver};
     });
     if (uses_gpu_as_is(updated) && is_gain(updated, result)) {
-        const auto& needed = situation.catalog.toolkit_near(*updated.chosen->cuda).oldest_driver.at(os);
+        const auto& toolkit = situation.catalog.toolkit_near(*updated.chosen->cuda);
+        auto needed = std::max(toolkit.oldest_driver.at(os), first_driver(*gpu, machine, situation.catalog));
+        // With that driver here already, what it lacks is the compiler for this toolkit's PTX.
+        needed = machine.driver.value >= needed ? toolkit.driver.at(os) : needed;
         ways.push_back(say("plan.with-driver", {{"driver", needed}, {"outcome", outcome(updated)}}));
     }
     // WSL2 reaches only Pascal and later.
@@ -101,6 +104,9 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
 std::vector<Text> smallest_changes(const Request& request, const Situation& situation, const Search& result) {
     std::vector<Text> changes;
     const auto better = [&](const Search& other) {
+        if (is_prebuilt(result)) {
+            return is_prebuilt(other) && other.chosen->works_as_is();
+        }
         return result.chosen ? is_prebuilt(other) : other.chosen.has_value();
     };
     const auto attempt = [&](bool applies, auto change, auto describe) {

@@ -21,6 +21,11 @@ int Candidate::burden() const {
     return fit.unreliable ? worst + 4 : worst;
 }
 
+std::pair<int, size_t> Candidate::cost() const {
+    return {burden(), std::count_if(fit.findings.begin(), fit.findings.end(),
+                                    [](const Finding& f) { return f.severity == Severity::error; })};
+}
+
 std::optional<Finding> Candidate::objection() const {
     if (!possible()) {
         return fit.barriers.empty() ? mismatches.front() : fit.barriers.front();
@@ -35,7 +40,7 @@ std::optional<Finding> Candidate::objection() const {
 
 void keep_better(std::optional<Candidate>& best, const Candidate& option) {
     const auto rank = [](const Candidate& c) {
-        return std::tuple(c.mismatches.size(), !c.fit.barriers.empty(), c.burden());
+        return std::tuple(c.mismatches.size(), !c.fit.barriers.empty(), c.cost(), c.fit.unused_gpus);
     };
     if (!best || rank(option) < rank(*best)) {
         best = option;
@@ -54,11 +59,13 @@ std::optional<Unlisted> unlisted_release(const Situation& situation) {
     }
     const auto newest_patch = std::find_if(
         wheels.begin(), wheels.end(), [&](const Wheel& wheel) { return wheel.version.series() == version->series(); });
-    // A source build can take a tag that never had wheels.
-    const bool may_exist =
-        newest_patch == wheels.end()
-            ? *version > wheels.front().version
-            : *version > newest_patch->version || version->is_prerelease() || situation.request.route == Route::source;
+    // Only the last three series still get patches. A source build can take a tag that never had wheels.
+    const auto& releases = situation.catalog.releases;
+    const bool maintained = *version >= releases[std::min<size_t>(2, releases.size() - 1)].series;
+    const bool may_exist = newest_patch == wheels.end()
+                               ? *version > wheels.front().version
+                               : (maintained && *version > newest_patch->version) || version->is_prerelease() ||
+                                     situation.request.route == Route::source;
     return may_exist ? std::optional(Unlisted{*version, range.text()}) : std::nullopt;
 }
 
@@ -80,16 +87,20 @@ void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, c
                                .with_fix(say("plan.get-cuda", {{"cuda", cuda}})));
     }
     const auto installed = machine.tool_versions("cudnn");
-    const auto fitting = std::find_if(installed.begin(), installed.end(),
-                                      [&](const Version& v) { return v.number(0) == cudnn.number(0) && v >= cudnn; });
+    const bool same_minor = candidate.version < Version("1.8");
+    const auto fitting = std::find_if(installed.begin(), installed.end(), [&](const Version& v) {
+        return v.starts_with(cudnn.first(same_minor ? 2 : 1)) && v >= cudnn;
+    });
     if (fitting != installed.end()) {
         candidate.cudnn = fitting->series();
         return;
     }
-    const auto finding = installed.empty()
-                             ? error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}}))
-                             : error(cause::cudnn_version,
-                                     say("plan.cudnn-other", {{"cudnn", cudnn}, {"installed", installed.front()}}));
+    auto finding = error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}}));
+    if (!installed.empty()) {
+        const auto wanted = same_minor ? Text(cudnn) : say("plan.cudnn-or-later", {{"cudnn", cudnn}});
+        finding =
+            error(cause::cudnn_version, say("plan.cudnn-other", {{"cudnn", wanted}, {"installed", installed.front()}}));
+    }
     findings.push_back(finding.with_fix(say("plan.get-cudnn", {{"cudnn", cudnn}, {"cuda", cuda}})));
 }
 

@@ -42,6 +42,9 @@ struct Candidate {
     /// How much stands between it and working, from 0; lower is better.
     int burden() const;
 
+    /// The burden, then the number of things that the user has to put right.
+    std::pair<int, size_t> cost() const;
+
     /// It can be installed and used with nothing for the user to do first.
     bool works_as_is() const { return possible() && !has_error(fit.findings) && !fit.unreliable; }
 
@@ -71,7 +74,7 @@ std::optional<Unlisted> unlisted_release(const Situation& situation);
 Finding unlisted_warning(const Version& version, const Version& neighbour);
 
 /// An error for each of CUDA and cuDNN that the machine lacks in these versions. A cuDNN of the same major and a later
-/// minor will do, and then replaces `candidate.cudnn`.
+/// minor will do from TensorFlow 1.8 on, and then replaces `candidate.cudnn`.
 void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine);
 
 }  // namespace tensorup

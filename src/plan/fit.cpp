@@ -42,8 +42,7 @@ Text driver_advice(const Version& needed, const std::optional<Gpu>& gpu, const M
                    const Catalog& catalog) {
     const auto os = driver_os(machine);
     const auto* generation = gpu ? catalog.generation(*gpu->capability) : nullptr;
-    const auto wanted =
-        generation != nullptr ? std::max(needed, catalog.toolkit_near(generation->first_cuda).driver.at(os)) : needed;
+    const auto wanted = gpu ? std::max(needed, first_driver(*gpu, machine, catalog)) : needed;
     const auto which = generation != nullptr && generation->last_driver
                            ? say("fit.driver-up-to", {{"version", wanted}, {"last", *generation->last_driver}})
                            : say("fit.driver-from", {{"version", wanted}});
@@ -79,6 +78,9 @@ void fit_driver(const GpuNeeds& needs, bool compiles_ptx, const Machine& machine
                 ? say("fit.driver-old-for-ptx", {{"cuda", needs.built_with}, {"needed", needed}, {"driver", *driver}})
                 : say("fit.driver-old", {{"cuda", cuda}, {"needed", needed}, {"driver", *driver}});
         result.findings.push_back(error(cause::driver_too_old, summary).with_fix(advice));
+    } else if (gpu && *driver < first_driver(*gpu, machine, catalog)) {
+        const auto summary = say("fit.driver-predates-gpu", {{"driver", *driver}, {"gpu", gpu_words(*gpu)}});
+        result.findings.push_back(error(cause::driver_too_old, summary).with_fix(advice));
     }
 }
 
@@ -111,7 +113,11 @@ void fit_gpus(const GpuNeeds& needs, const Machine& machine, const Catalog& cata
     for (const auto& gpu : *machine.gpus) {
         if (const auto why = gpu.capability ? missing_code(needs, gpu) : std::nullopt) {
             result.findings.push_back(warning(cause::gpu_arch, say("fit.one-gpu-unused", {{"why", *why}})));
+            ++result.unused_gpus;
         }
+    }
+    if (machine.wsl == true && *lead->capability < Version("6.0")) {
+        result.findings.push_back(warning(cause::untested, say("fit.wsl-old-gpu", {{"gpu", gpu_words(*lead)}})));
     }
 }
 
@@ -121,6 +127,7 @@ void Fit::add(const Fit& more) {
     append(barriers, more.barriers);
     append(findings, more.findings);
     unreliable = unreliable || more.unreliable;
+    unused_gpus += more.unused_gpus;
 }
 
 Fit fit(const Needs& needs, const Machine& machine, const Catalog& catalog) {
@@ -158,6 +165,14 @@ bool cpu_has(const Machine& machine, const std::string& feature) {
 
 Os driver_os(const Machine& machine) {
     return machine.os_kind == os_name(Os::windows) || machine.wsl == true ? Os::windows : Os::linux;
+}
+
+Version first_driver(const Gpu& gpu, const Machine& machine, const Catalog& catalog) {
+    const auto* generation = gpu.capability ? catalog.generation(*gpu.capability) : nullptr;
+    // The branch alone, since a card's first driver may have come a little before the toolkit's.
+    return generation == nullptr || generation->first_cuda < catalog.toolkits.front().version
+               ? Version("0")
+               : catalog.toolkit_near(generation->first_cuda).driver.at(driver_os(machine)).first(1);
 }
 
 std::optional<Gpu> leading_gpu(const Machine& machine) {

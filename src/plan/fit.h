@@ -28,6 +28,8 @@ struct Fit {
     Findings findings;
     /// The GPU is reached only through libraries that are known to fail on it.
     bool unreliable = false;
+    /// How many of several GPUs it has no code for.
+    int unused_gpus = 0;
 
     void add(const Fit& more);
 };
@@ -41,6 +43,9 @@ bool cpu_has(const Machine& machine, const std::string& feature);
 
 /// The system whose driver serves the GPU, which under WSL is Windows.
 Os driver_os(const Machine& machine);
+
+/// The first driver branch that knows this GPU, such as 570; zero when the catalog does not.
+Version first_driver(const Gpu& gpu, const Machine& machine, const Catalog& catalog);
 
 /// The GPU with the highest known capability.
 std::optional<Gpu> leading_gpu(const Machine& machine);

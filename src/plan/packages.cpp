@@ -22,6 +22,7 @@ std::vector<const PinRule*> matching_rules(const Candidate& candidate, const Sit
     std::vector<const PinRule*> rules;
     for (const auto& rule : situation.catalog.pin_rules) {
         const bool wanted = (rule.when.empty() && from_wheel) || (rule.when == "standalone-keras" && open_keras) ||
+                            (rule.when == "pinned-keras" && !keras.contains(Version("1000"))) ||
                             (rule.when == "jupyter" && from_wheel && situation.request.jupyter);
         if (wanted && rule.tensorflow.contains(candidate.version) && rule.python.contains(python)) {
             rules.push_back(&rule);

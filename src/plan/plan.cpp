@@ -177,7 +177,8 @@ Plan make_plan(const Request& request, const Machine& machine, const Catalog& ca
         return plan;
     }
     const auto result = search(situation);
-    if (!result.chosen || (result.chosen->route == Route::source && !situation.request.route)) {
+    const auto& chosen = result.chosen;
+    if (!chosen || (chosen->route == Route::source ? !situation.request.route : has_error(chosen->fit.findings))) {
         plan.alternatives = smallest_changes(request, situation, result);
     }
     append(plan.alternatives, other_ways(request, situation, result));

@@ -43,7 +43,9 @@ Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Releas
     candidate.megabytes += runtime.megabytes;
     const GpuNeeds gpu{runtime.cuda, release.cuda, release.code, runtime.capabilities};
     candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, situation.machine, situation.catalog));
-    if (!runtime.ptxas) {
+    const auto toolkits = situation.machine.tool_versions("cuda");
+    if (!runtime.ptxas &&
+        std::none_of(toolkits.begin(), toolkits.end(), [&](const Version& v) { return v.starts_with(runtime.cuda); })) {
         candidate.fit.findings.push_back(
             warning(cause::cuda_tools_missing, say("plan.no-ptxas", {{"cuda", runtime.cuda}})));
     }

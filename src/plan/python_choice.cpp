@@ -58,6 +58,15 @@ Finding python_mismatch(const Candidate& candidate, const Situation& situation) 
                                                               : say("plan.python-unsupported", {{"python", python}})));
 }
 
+/// The Pythons that start on this Windows: 3.9 dropped Windows 7 and 8, and 3.12 dropped 8.1.
+Range pythons_for_system(const Situation& situation) {
+    const auto windows = situation.os == Os::windows ? Version::parse(situation.machine.os_version) : std::nullopt;
+    if (!windows || *windows >= Version("10")) {
+        return {};
+    }
+    return Range(windows->starts_with(Version("6.3")) || windows->starts_with(Version("8.1")) ? "<3.12" : "<3.9");
+}
+
 /// Leaves out the Pythons for which the project's pinned packages have no wheel; says so if that would be all.
 void narrow_to_project(Versions& series, Candidate& candidate, const Situation& situation) {
     const auto pin_without_wheel = [&](const Version& python) -> std::optional<std::string> {
@@ -110,6 +119,14 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
     }
     if (series.empty()) {
         candidate.mismatches.push_back(python_mismatch(candidate, situation));
+        return;
+    }
+    const auto starts = pythons_for_system(situation);
+    if (!request.existing &&
+        std::erase_if(series, [&](const Version& python) { return !starts.contains(python); }) > 0 && series.empty()) {
+        candidate.fit.barriers.push_back(error(
+            cause::python_version,
+            say("plan.python-needs-windows", {{"windows", situation.machine.os_version}, {"range", starts.text()}})));
         return;
     }
     if (!request.project.file.empty()) {

@@ -5,7 +5,7 @@ namespace {
 
 /// Takes the possible candidate with the least burden, the first of equals, and notes those before it.
 bool pick(const Candidates& candidates, Search& result) {
-    const auto rank = [](const Candidate& c) { return std::pair(!c.possible(), c.burden()); };
+    const auto rank = [](const Candidate& c) { return std::pair(!c.possible(), c.cost()); };
     const auto best = std::min_element(candidates.begin(), candidates.end(),
                                        [&](const Candidate& a, const Candidate& b) { return rank(a) < rank(b); });
     const bool found = best != candidates.end() && best->possible();
@@ -59,8 +59,21 @@ Finding about(const Candidate& newest, const Candidate& oldest, Finding finding)
     return finding;
 }
 
+/// Whether a working or newer driver is all that it lacks.
+bool waits_for_driver(const Candidate& candidate) {
+    const auto& findings = candidate.fit.findings;
+    return candidate.possible() && !candidate.fit.unreliable && has_error(findings) &&
+           std::all_of(findings.begin(), findings.end(), [](const Finding& f) {
+               return f.severity != Severity::error || f.cause.starts_with("driver-");
+           });
+}
+
 std::optional<Finding> why_not_gpu(const Search& attempt) {
-    const auto reasons = attempt.chosen ? merged_objections({*attempt.chosen}) : conflicts(attempt.passed_over);
+    // A driver brings a current release, where an old toolkit would bring only an old one.
+    const auto& others = attempt.passed_over;
+    const auto with_driver = std::find_if(others.begin(), others.end(), waits_for_driver);
+    const auto nearest = with_driver != others.end() ? *with_driver : attempt.chosen;
+    const auto reasons = nearest ? merged_objections({*nearest}) : conflicts(others);
     auto finding = reasons.empty() ? error(cause::no_gpu_build, say("plan.no-gpu-candidate")) : reasons.front();
     finding.summary = say("plan.gpu-given-up", {{"why", finding.summary}});
     return finding.as(Severity::warning);
@@ -112,7 +125,11 @@ Findings conflicts(const Candidates& candidates) {
             return {finding};
         }
     }
-    return merged_objections(last_hope);
+    // A card that is too old would be so on any system.
+    auto findings = merged_objections(last_hope);
+    std::stable_partition(findings.begin(), findings.end(),
+                          [](const Finding& f) { return f.cause == cause::gpu_arch; });
+    return findings;
 }
 
 Findings merged_objections(const Candidates& candidates) {

@@ -37,11 +37,14 @@ void choose_build_system(Candidate& candidate, const Release& release, const Sit
     if (build.build_system != "bazel") {
         return;
     }
-    const auto& accepts = release.build.bazel_accepts;
+    // Bazel learnt to find Visual Studio 2019 in 0.25.
+    const bool new_studio = build.compiler == "msvc" && build.compiler_version >= Version("19.20");
+    const auto accepts = (release.build.bazel_accepts & Range(new_studio ? ">=0.25" : "")).tightened();
+    const auto supplied = accepts.contains(release.build.bazel) ? release.build.bazel : Version("0.25.2");
     const auto installed = situation.machine.tool_versions("bazel");
     const auto fitting =
         std::find_if(installed.begin(), installed.end(), [&](const auto& v) { return accepts.contains(v); });
-    build.bazel = fitting != installed.end() ? *fitting : release.build.bazel;
+    build.bazel = fitting != installed.end() ? *fitting : supplied;
     if (fitting == installed.end() && !installed.empty()) {
         candidate.fit.findings.push_back(
             note(cause::bazel_version,
@@ -50,11 +53,25 @@ void choose_build_system(Candidate& candidate, const Release& release, const Sit
     }
 }
 
+Strings compiler_names(const Situation& situation) {
+    return situation.os == Os::windows ? Strings{"msvc"} : Strings{"clang", "gcc"};
+}
+
+void note_untested_compiler(Candidate& candidate, const Release& release) {
+    const auto& build = *candidate.build;
+    const auto& tested = release.build.tested;
+    if (!tested.contains(build.compiler) || !tested.at(build.compiler).contains(*build.compiler_version)) {
+        const auto compiler = build.compiler + " " + build.compiler_version->text();
+        candidate.fit.findings.push_back(
+            warning(cause::untested, say("plan.compiler-untested", {{"compiler", compiler}})));
+    }
+}
+
 /// The versions of each compiler that suit both the release and nvcc, the preferred compiler first.
 std::vector<std::pair<std::string, Range>> fitting_compilers(const Candidate& candidate, const Release& release,
                                                              const Situation& situation) {
     std::vector<std::pair<std::string, Range>> compilers;
-    for (const auto& name : situation.os == Os::windows ? Strings{"msvc"} : Strings{"clang", "gcc"}) {
+    for (const auto& name : compiler_names(situation)) {
         if (!release.build.compilers.contains(name)) {
             continue;
         }
@@ -65,7 +82,7 @@ std::vector<std::pair<std::string, Range>> fitting_compilers(const Candidate& ca
             range = range & (nvcc.contains(name) ? nvcc.at(name) : Range());
         }
         if (range.lowest()) {
-            compilers.emplace_back(name, range);
+            compilers.emplace_back(name, range.tightened());
         }
     }
     return compilers;
@@ -79,15 +96,20 @@ void choose_compiler(Candidate& candidate, const Release& release, const Situati
         return;
     }
     Strings wanted;
-    Strings installed;
     for (const auto& [name, range] : compilers) {
         wanted.push_back(name + " " + range.text());
         for (const auto& version : situation.machine.tool_versions(name)) {
             if (range.contains(version.series())) {
                 build.compiler = name;
                 build.compiler_version = version;
+                note_untested_compiler(candidate, release);
                 return;
             }
+        }
+    }
+    Strings installed;
+    for (const auto& name : compiler_names(situation)) {
+        for (const auto& version : situation.machine.tool_versions(name)) {
             installed.push_back(name + " " + version.text());
         }
     }
@@ -217,11 +239,12 @@ Candidate from_source(const Version& version, const Situation& situation, bool g
     check_project_pins(candidate, situation);
 
     candidate.build = {.xla = release.build.xla && situation.os != Os::windows, .cpu_flags = cpu_flags(situation)};
-    choose_build_system(candidate, release, situation);
     if (gpu) {
-        return for_gpu(candidate, release, situation);
+        candidate = for_gpu(candidate, release, situation);
+    } else {
+        choose_compiler(candidate, release, situation);
     }
-    choose_compiler(candidate, release, situation);
+    choose_build_system(candidate, release, situation);
     return candidate;
 }
 

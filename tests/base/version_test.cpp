@@ -67,6 +67,13 @@ RC_GTEST_PROP(Range, SurvivesBeingWrittenAndRead, ()) {
     RC_ASSERT(Range(range.text()).contains(version) == range.contains(version));
 }
 
+RC_GTEST_PROP(Range, HoldsTheSameOnceTightened, ()) {
+    const auto range = random_range() & random_range();
+    const auto version = *small_version();
+    RC_ASSERT(range.tightened().contains(version) == range.contains(version));
+    RC_ASSERT(Range(">=19.00,<19.20,>=16.00,<19.12").tightened().text() == ">=19.00,<19.12");
+}
+
 RC_GTEST_PROP(Range, OverlapsWheneverAVersionIsInBoth, ()) {
     const auto a = random_range();
     const auto b = random_range();

@@ -46,6 +46,66 @@ TEST(PlanGpu, FollowsTheBestOfSeveralCards) {
     EXPECT_EQ(causes(plan.findings, Severity::warning), Strings{"gpu-arch"});
 }
 
+TEST(PlanGpu, NamesTheObstacleWhoseRemovalHelpsMost) {
+    EXPECT_EQ(causes(Pc(Os::windows).gpu("6.1", "398.82").plan().findings, Severity::warning),
+              Strings{"driver-too-old"});
+    EXPECT_EQ(causes(Pc(Os::windows).gpu("2.1", "391.35").plan().findings, Severity::warning), Strings{"gpu-arch"});
+}
+
+TEST(PlanGpu, NeedsADriverThatKnowsTheCard) {
+    const auto plan = Pc(Os::linux).gpu("8.9", "470.82").plan({.device = Device::gpu});
+    EXPECT_EQ(causes(plan.findings, Severity::error), Strings{"driver-too-old"});
+    EXPECT_TRUE(any_says(Pc(Os::linux).gpu("12.0", "550.54").plan().alternatives, "driver 570 or later"));
+}
+
+TEST(PlanGpu, ServesBothCardsWhereOneRuntimeCan) {
+    const auto plan = Pc(Os::linux).gpu("6.1", "570.86").gpu("8.6", "570.86").plan();
+    EXPECT_EQ(plan.cudnn, Version("9.10"));
+    EXPECT_EQ(causes(plan.findings, Severity::warning), Strings());
+}
+
+TEST(PlanGpu, Before18TakesOnlyTheSameMinorOfCudnn) {
+    const auto pc = Pc(Os::windows).gpu("6.1", "417.22").tool("cuda", "9.0.176").tool("cudnn", "7.6.5");
+    const auto errors = [&](const char* version) {
+        return causes(pc.plan({.tensorflow = loose(version), .device = Device::gpu}).findings, Severity::error);
+    };
+    EXPECT_EQ(errors("1.5"), Strings{"cudnn-version"});
+    EXPECT_EQ(errors("1.11"), Strings());
+}
+
+TEST(PlanGpu, OffersTheCudaThatNeedsNoToolkit) {
+    EXPECT_TRUE(
+        any_says(Pc(Os::linux).gpu("8.9", "570.86").plan({.cuda = Version("12.4")}).alternatives, "--cuda 12.9"));
+}
+
+TEST(PlanSource, PrefersTheReleaseThatWhatIsInstalledCanBuild) {
+    const auto plan = Pc(Os::windows)
+                          .cpu(no_avx)
+                          .gpu("6.1", "398.82")
+                          .tool("cuda", "10.0.130")
+                          .tool("cudnn", "7.4.2")
+                          .tool("msvc", "19.16")
+                          .plan({.device = Device::gpu});
+    EXPECT_EQ(plan.cuda, Version("10.0"));
+    EXPECT_EQ(causes(plan.findings, Severity::error), Strings{"driver-too-old"});
+}
+
+TEST(PlanSource, GivesVisualStudio2019ABazelThatFindsIt) {
+    const auto plan = Pc(Os::windows).tool("msvc", "19.29").plan({.tensorflow = loose("1.14"), .route = Route::source});
+    EXPECT_EQ(plan.build->bazel, Version("0.25.2"));
+    EXPECT_EQ(causes(plan.findings, Severity::warning), Strings{"untested"}) << "1.14 was published with 2017";
+}
+
+TEST(PlanRelease, InventsNoPatchForAFinishedSeries) {
+    EXPECT_EQ(gist(Pc(Os::linux).plan({.tensorflow = loose("2.8.9")})), "none");
+}
+
+TEST(PlanPython, OnWindows7StopsAt38) {
+    auto pc = Pc(Os::windows).pythons("");
+    pc.machine.os_version = "6.1.7601";
+    EXPECT_EQ(gist(pc.plan()), "wheel 2.13.0 cpu python 3.8");
+}
+
 TEST(PlanGpu, NeedsANewerDriverToCompilePtx) {
     const Request request{.tensorflow = loose("2.10"), .device = Device::gpu};
     EXPECT_EQ(causes(Pc(Os::linux).gpu("8.0", "450.80.02").plan(request).findings, Severity::error), Strings());

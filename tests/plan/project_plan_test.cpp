@@ -32,6 +32,10 @@ TEST(PlanProject, OtherPinsChooseTheReleaseAndThePython) {
               "wheel 2.3.0 cpu python 3.7");
 }
 
+TEST(PlanProject, AnOldKerasKeepsTensorFlowAtOne) {
+    EXPECT_EQ(Pc(Os::linux).plan(with_requirements("tensorflow>=1.4\nkeras==2.1.5\n")).tensorflow, Version("1.15.5"));
+}
+
 TEST(PlanProject, APinThatCannotWorkGivesWayWithAWarning) {
     const auto plan = Pc(Os::linux).plan(with_requirements("tensorflow==1.15.5\nnumpy==1.19.5\n"));
     EXPECT_EQ(plan.packages.project, Strings{"numpy"});
