@@ -1,0 +1,279 @@
+"""A Windows machine for the system tests: a Wine prefix with real CPython and the real Visual C++ runtime.
+
+Needs Debian's wine64, wine and g++-mingw-w64-x86-64-posix, and micromamba on PATH. Making a prefix takes seconds and
+700 MB, so tests should share one.
+
+    with Wine(folder, pythons=["3.10"]) as wine:
+        done = wine.run(wine.pythons["3.10"], "-c", "print(1)")
+"""
+
+import ast
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+BEDS = Path(__file__).resolve().parents[1] / "beds"
+# Debian's `wine` is a script, which QEMU cannot run.
+LOADER, SERVER = Path("/usr/lib/wine/wine64"), Path("/usr/lib/wine/wineserver")
+RUNTIME = [
+    *("msvcp140", "msvcp140_1", "msvcp140_2", "msvcp140_atomic_wait", "msvcp140_codecvt_ids"),
+    *("vcruntime140", "vcruntime140_1", "vcruntime140_threads", "concrt140", "vcomp140"),
+]
+RUNTIME_KEY = r"HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft\VisualStudio\14.0\VC\Runtimes\x64"
+# Wine would hide a missing runtime behind its own, offer to download Mono and Gecko, and hold a crash in its debugger.
+OVERRIDES = ",".join(RUNTIME) + "=n;ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
+PIP_SETTINGS = {"index-url", "extra-index-url", "trusted-host", "proxy", "cert", "client-cert", "default-timeout"}
+NETWORK_VARIABLES = {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+SETUP_SECONDS = 600
+
+
+def _host(*command: object) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=SETUP_SECONDS)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build_dll(source: Path, dll: Path) -> Path:
+    _host("x86_64-w64-mingw32-g++-posix", "-std=c++20", "-shared", "-static", "-s", source, "-o", dll)
+    return dll
+
+
+def _network_settings() -> dict[str, object]:
+    """How this machine reaches the registries, as variables."""
+    settings = {name: value for name, value in os.environ.items() if name.upper() in NETWORK_VARIABLES}
+    lines = _host(sys.executable, "-m", "pip", "config", "list").splitlines()
+    for line in sorted(lines, key=lambda line: line.startswith(":env:")):
+        key, value = line.split("=", 1)
+        name = key.partition(".")[2]
+        if name in PIP_SETTINGS:
+            settings["PIP_" + name.upper().replace("-", "_")] = " ".join(ast.literal_eval(value).split())
+    return {name: Path(value) if value.startswith("/") else value for name, value in settings.items()}
+
+
+def _registry_value(value: str | int) -> str:
+    if isinstance(value, int):
+        return f"dword:{value:08x}"
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def finish(process: subprocess.Popen[str], answer: str = "", seconds: float = 900) -> subprocess.CompletedProcess[str]:
+    """Waits for a started program. Its exit status is the low byte of the Windows one."""
+    try:
+        out, err = process.communicate(answer, timeout=seconds)
+    except BaseException:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        raise
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+class Wine:
+    """Windows 10 with one user, in `folder`. `close` ends all its processes and deletes it."""
+
+    def __init__(self, folder: Path, pythons: Iterable[str] = (), user: str = "someone") -> None:
+        self.folder = folder.resolve() / "wine"
+        self.drive_c = self.folder / "prefix/drive_c"
+        self.system32 = self.drive_c / "windows/system32"
+        self.home = self.drive_c / "users" / user
+        self.pythons: dict[str, Path] = {}
+        # What every program gets. Wine takes PATH, TEMP and the user's folders from its registry, and WINEPATH comes
+        # before that PATH.
+        self.variables: dict[str, object] = {
+            "WINEPREFIX": str(self.drive_c.parent),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": OVERRIDES,
+            "HOME": str(self.folder),
+            "USER": user,
+            "PATH": os.defpath,
+            "LC_ALL": "C.UTF-8",
+        }
+        self.drive_c.parent.mkdir(parents=True)
+        try:
+            self._set_up(list(pythons))
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for option in ("--kill", "--wait"):
+            self._detached(SERVER, option, check=False)
+        shutil.rmtree(self.folder)
+
+    def path(self, path: Path) -> str:
+        """What Windows calls a file of this machine."""
+        drive, top = ("C:", self.drive_c) if path.is_relative_to(self.drive_c) else ("Z:", Path("/"))
+        return drive + "\\" + "\\".join(path.relative_to(top).parts)
+
+    def start(
+        self, *command: object, cwd: Path | None = None, cpu: str | None = None, **variables: object
+    ) -> subprocess.Popen[str]:
+        """Starts a Windows program. An absolute Path becomes a Windows path, and a variable that is None is unset.
+
+        `cpu` is a model of QEMU's, such as Nehalem. The program's children run on the real CPU.
+        """
+        emulator = [shutil.which("qemu-x86_64") or "qemu-x86_64", "-cpu", cpu] if cpu else []
+        return subprocess.Popen(
+            [*emulator, LOADER, *map(self._text, command)],
+            cwd=cwd or self.home,
+            env=self._environment({"WINELOADERNOEXEC": 1 if cpu else None, **variables}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="backslashreplace",
+            start_new_session=True,
+        )
+
+    def run(
+        self,
+        *command: object,
+        cwd: Path | None = None,
+        cpu: str | None = None,
+        answer: str = "",
+        seconds: float = 900,
+        **variables: object,
+    ) -> subprocess.CompletedProcess[str]:
+        return finish(self.start(*command, cwd=cwd, cpu=cpu, **variables), answer, seconds)
+
+    def register(self, keys: Mapping[str, Mapping[str, str | int]]) -> None:
+        """Writes to the registry. The value named "" is a key's default, and "-KEY" deletes a key."""
+        lines = ["Windows Registry Editor Version 5.00"]
+        for key, values in keys.items():
+            lines.append(f"[{key}]")
+            lines += [f"{_registry_value(name) if name else '@'}={_registry_value(v)}" for name, v in values.items()]
+        file = self.folder / "keys.reg"
+        file.write_text("\r\n".join([*lines, ""]), encoding="utf-16")
+        self._detached(LOADER, "reg", "import", file)
+
+    def install_python(self, version: str) -> Path:
+        """Installs conda-forge's CPython, laid out and registered as python.org's installer does for one user."""
+        return self._place_python(version, self._unpack(f"python={version}", "pip"))
+
+    def install_runtime(self, version: str) -> None:
+        """Replaces the Visual C++ runtime, as its redistributable would. `version` is one such as 14.28."""
+        self._place_runtime(self._unpack(f"vs2015_runtime={version}"))
+
+    def remove_runtime(self) -> None:
+        for name in RUNTIME:
+            (self.system32 / f"{name}.dll").unlink(missing_ok=True)
+        self.register({"-" + RUNTIME_KEY: {}})
+
+    def install_driver(self) -> None:
+        """Installs the stand-in NVIDIA driver, whose STAND_IN_ variables then describe the GPUs."""
+        shutil.copy(build_dll(BEDS / "stand_in_driver.cpp", self.system32 / "nvcuda.dll"), self.system32 / "nvml.dll")
+
+    def remove_driver(self) -> None:
+        for name in ("nvcuda.dll", "nvml.dll"):
+            (self.system32 / name).unlink(missing_ok=True)
+
+    def micromamba(self) -> Path:
+        """The real micromamba.exe, alone in its folder."""
+        return self._unpack("--no-deps", "micromamba") / "Library/bin/micromamba.exe"
+
+    def _text(self, value: object) -> str:
+        return self.path(value) if isinstance(value, Path) and value.is_absolute() else str(value)
+
+    def _environment(self, changes: Mapping[str, object]) -> dict[str, str]:
+        return {name: self._text(value) for name, value in {**self.variables, **changes}.items() if value is not None}
+
+    def _detached(self, program: Path, *arguments: object, check: bool = True) -> None:
+        """Runs without pipes: Wine's services would inherit them, and their reader would wait for ever."""
+        subprocess.run(
+            [program, *map(self._text, arguments)],
+            env=self._environment({}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=SETUP_SECONDS,
+            check=check,
+        )
+
+    def _set_up(self, pythons: list[str]) -> None:
+        with ThreadPoolExecutor(2) as pool:
+            boot = pool.submit(self._boot)
+            prng = pool.submit(build_dll, BEDS / "process_prng.cpp", self.folder / "bcryptprimitives.dll")
+            network = pool.submit(_network_settings)
+            runtime = self._unpack("vc14_runtime", "ucrt")
+            unpacked = {version: self._unpack(f"python={version}", "pip") for version in pythons}
+        boot.result()
+        self.variables |= network.result()
+        if not (self.system32 / prng.result().name).exists():
+            shutil.copy(prng.result(), self.system32)
+        # numpy 2 calls functions that Wine's own C runtime lacks. Running programs keep the file that they have open.
+        (runtime / "ucrtbase.dll").replace(self.system32 / "ucrtbase.dll")
+        self._place_runtime(runtime)
+        for version, prefix in unpacked.items():
+            self._place_python(version, prefix)
+        if (Path.home() / ".condarc").is_file():
+            shutil.copy(Path.home() / ".condarc", self.home)
+
+    def _boot(self) -> None:
+        # The server outlives each program, so that its services start only once, but not an abandoned test run.
+        self._detached(SERVER, "--persistent=3600")
+        self._detached(LOADER, "winecfg", "-v", "win10")
+
+    def _unpack(self, *specs: str) -> Path:
+        """A new folder with these Windows packages. They are copies, so a test cannot harm micromamba's cache."""
+        prefix = Path(tempfile.mkdtemp(dir=self.folder)) / "packages"
+        channel = ["--override-channels", "--channel", "conda-forge", "--platform", "win-64"]
+        _host("micromamba", "create", "--yes", "--quiet", "--always-copy", "--prefix", prefix, *channel, *specs)
+        return prefix
+
+    @staticmethod
+    def _version_of(prefix: Path, *packages: str) -> str:
+        records = [record for package in packages for record in prefix.glob(f"conda-meta/{package}-[0-9]*.json")]
+        return records[0].name.split("-")[-2]
+
+    def _place_runtime(self, prefix: Path) -> None:
+        self.remove_runtime()
+        for name in RUNTIME:
+            if (prefix / f"{name}.dll").exists():
+                shutil.copy(prefix / f"{name}.dll", self.system32)
+        version = self._version_of(prefix, "vc14_runtime", "vs2015_runtime")
+        numbers = dict(zip(("Major", "Minor", "Bld"), map(int, version.split(".")), strict=True))
+        self.register({RUNTIME_KEY: {"Installed": 1, "Version": f"v{version}.00", **numbers, "Rbld": 0}})
+
+    def _place_python(self, version: str, prefix: Path) -> Path:
+        full = self._version_of(prefix, "python")
+        series = ".".join(full.split(".")[:2])
+        # A micromamba for Linux puts pure-Python packages where Linux has them, in a folder that Windows takes for Lib.
+        for packages in prefix.glob("lib/python*/site-packages"):
+            shutil.copytree(packages, prefix / "Lib/site-packages", dirs_exist_ok=True)
+        # python.org's has its libraries beside the modules that need them, and of the runtime only these two files.
+        system = ("api-ms-", "ucrtbase", "msvcp", "concrt", "vc")
+        for dll in prefix.glob("Library/bin/*.dll"):
+            if not dll.name.startswith(system):
+                shutil.copy(dll, prefix / "DLLs")
+        for dll in prefix.glob("*.dll"):
+            if dll.name.startswith(system) and dll.stem not in ("vcruntime140", "vcruntime140_1"):
+                dll.unlink()
+        for name in ("lib", "bin", "Library", "conda-meta"):
+            shutil.rmtree(prefix / name, ignore_errors=True)
+
+        place = self.home / "AppData/Local/Programs/Python" / ("Python" + series.replace(".", ""))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        python = self.pythons[version] = prefix.rename(place) / "python.exe"
+        key = rf"HKEY_CURRENT_USER\Software\Python\PythonCore\{series}"
+        about = {"DisplayName": f"Python {series} (64-bit)", "Version": full, "SysVersion": series}
+        self.register(
+            {
+                key: {**about, "SysArchitecture": "64bit"},
+                key + r"\InstallPath": {"": self.path(place) + "\\", "ExecutablePath": self.path(python)},
+            }
+        )
+        return python
