@@ -143,9 +143,30 @@ def count_gpus(tf):
     return len([device for device in device_lib.list_local_devices() if device.device_type == "GPU"])
 
 
+if sys.platform == "win32":
+
+    def loaded_modules():
+        # type: () -> list[str]
+        import ctypes
+
+        kernel32 = ctypes.WinDLL("kernel32")
+        this_process, modules, size = ctypes.c_void_p(-1), (ctypes.c_void_p * 8192)(), ctypes.c_uint32()
+        kernel32.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
+        path = ctypes.create_unicode_buffer(32768)
+        return [
+            path.value
+            for module in modules
+            if module and kernel32.GetModuleFileNameW(ctypes.c_void_p(module), path, len(path))
+        ]
+
+
 def cuda_libraries():
     # type: () -> list[str]
     """The CUDA libraries that this process has loaded, where the system tells."""
+    if sys.platform == "win32":
+        names = dict((path, os.path.basename(path).lower()) for path in loaded_modules())
+        dlls = [path for path, name in names.items() if name.endswith(".dll") and not name.startswith("curl")]
+        return sorted(path for path in dlls if names[path].startswith(("cu", "nv")))
     if not os.path.exists("/proc/self/maps"):
         return []
     with open("/proc/self/maps", "rb") as maps:
@@ -171,6 +192,8 @@ def main():
     # Keras writes its settings into the home folder on import. The driver's cache stays where the user's runs find it.
     if os.name == "posix":
         os.environ.setdefault("CUDA_CACHE_PATH", os.path.expanduser("~/.nv/ComputeCache"))
+    elif "APPDATA" in os.environ:
+        os.environ.setdefault("CUDA_CACHE_PATH", os.path.join(os.environ["APPDATA"], "NVIDIA", "ComputeCache"))
     os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["KERAS_HOME"] = os.getcwd()
 
     emit(stage="import")
