@@ -4,6 +4,12 @@
 
 namespace tensorup {
 
+// Not in the class, where Argument is incomplete.
+Text::Text() = default;
+Text::Text(std::string words) : literal(std::move(words)) {}
+Text::Text(const char* words) : literal(words) {}
+Text::Text(const Version& version) : literal(version.text()) {}
+
 bool Text::operator==(const Text& other) const {
     return literal == other.literal && id == other.id &&
            std::equal(arguments.begin(), arguments.end(), other.arguments.begin(), other.arguments.end(),

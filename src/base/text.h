@@ -13,12 +13,12 @@ struct Argument;
 /// Words for a person, not yet put into a language: either literal text, or the id of a message in data/messages with
 /// values for its named parameters. Messages::render turns it into a string.
 struct Text {
-    Text() = default;
-    Text(std::string words) : literal(std::move(words)) {}
-    Text(const char* words) : literal(words) {}
-    Text(const Version& version) : literal(version.text()) {}
+    Text();
+    Text(std::string words);
+    Text(const char* words);
+    Text(const Version& version);
     template <std::integral Number>
-    Text(Number number) : literal(std::to_string(number)) {}
+    Text(Number number) : Text(std::to_string(number)) {}
 
     bool operator==(const Text& other) const;
 

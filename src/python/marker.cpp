@@ -62,7 +62,7 @@ class MarkerReader {
 
     std::string take_run(std::string_view characters) {
         rest_ = trim(rest_);
-        const std::string run(rest_.substr(0, rest_.find_first_not_of(characters)));
+        std::string run(rest_.substr(0, rest_.find_first_not_of(characters)));
         rest_.remove_prefix(run.size());
         return run;
     }

@@ -12,7 +12,7 @@ class ProjectReader {
     Result<> read_environment(std::string_view text, const fs::path& file);
 
     /// One line of a requirements file: an option, a requirement, a path or a URL.
-    Result<> read_line(std::string_view line, const fs::path& file, int number);
+    Result<> read_line(std::string_view raw, const fs::path& file, int number);
 
     /// Reads `file` within the limits of size and number.
     Result<std::string> load(const fs::path& file);

@@ -10,7 +10,7 @@ std::string single_quoted(std::string_view word, Shell shell) {
     // PowerShell ends a string at the curly forms of the quote too.
     std::string text(word);
     for (const std::string mark : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
-        text = replace_all(text, mark, mark + mark);
+        text = replace_all(text, mark, std::string(mark).append(mark));
     }
     return "'" + text + "'";
 }

@@ -22,7 +22,7 @@ void insist(bool holds) {
 
 void fuzz_machine(const std::string& text) {
     if (const auto machine = parse_machine(text, "")) {
-        insist(parse_machine(machine_to_json(*machine).dump(), "") == machine);
+        insist(parse_machine(machine_to_json(*machine).dump(), "").value() == *machine);
     }
 }
 
