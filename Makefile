@@ -3,7 +3,7 @@
 TOOLS := build/venv/bin
 CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: all run test test-real portable test-portable fuzz lint format benchmark clean configure test-programs
+.PHONY: all run test test-real portable test-portable windows test-windows fuzz lint format benchmark clean configure test-programs windows-libraries
 .NOTPARALLEL:
 
 all: configure
@@ -15,7 +15,7 @@ run: all
 
 test: test-programs
 	ctest --test-dir build --output-on-failure
-	$(TOOLS)/pytest -m 'not real and not portable'
+	$(TOOLS)/pytest -m 'not real and not portable and not windows'
 
 test-real: test-programs
 	$(TOOLS)/pytest -m real
@@ -27,6 +27,19 @@ portable:
 test-portable: portable $(TOOLS)/pytest
 	$(TOOLS)/pytest -m portable
 
+WINDOWS := cmake --preset release -B build/windows/cmake --toolchain packaging/windows/toolchain.cmake
+
+windows: windows-libraries
+	@test -f build/windows/cmake/build.ninja || $(WINDOWS)
+	cmake --build build/windows/cmake --target tensorup
+	cp build/windows/cmake/tensorup.exe build/tensorup.exe
+
+test-windows: windows $(TOOLS)/pytest
+	@tools/install-packages test wine
+	$(WINDOWS) -DTENSORUP_TESTS=ON
+	cmake --build build/windows/cmake
+	$(TOOLS)/pytest -m windows
+
 FUZZ_SECONDS ?= 30
 fuzz:
 	@tools/install-packages build lint
@@ -36,8 +49,8 @@ fuzz:
 	cd build/fuzz && ./fuzz_parsers -seed=1 -timeout=10 -verbosity=0 -print_final_stats=1 \
 	  -max_total_time=$(FUZZ_SECONDS) corpus ../../tests/fuzz/seeds
 
-lint: $(TOOLS)/pytest
-	@tools/install-packages build lint
+lint: windows-libraries $(TOOLS)/pytest
+	@tools/install-packages build test lint
 	cmake --preset release -DTENSORUP_TESTS=ON
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	$(TOOLS)/ruff check
@@ -58,6 +71,10 @@ clean:
 configure:
 	@tools/install-packages build
 	@test -f build/build.ninja || cmake --preset release
+
+windows-libraries:
+	@tools/install-packages build windows
+	packaging/windows/libraries
 
 test-programs: $(TOOLS)/pytest
 	@tools/install-packages build test

@@ -1,6 +1,6 @@
 # A layer may use only layers above it.
 tensorup_layer(base PUBLIC tl::expected PRIVATE Iconv::Iconv)
-tensorup_layer(os USES base PRIVATE CURL::libcurl OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
+tensorup_layer(os USES base PRIVATE CURL::libcurl Threads::Threads ${TENSORUP_SYSTEM_LIBRARIES})
 tensorup_layer(catalog USES os PRIVATE tomlplusplus::tomlplusplus)
 tensorup_layer(machine USES catalog PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt Threads::Threads)
 tensorup_layer(python USES os PRIVATE tomlplusplus::tomlplusplus yaml-cpp)
@@ -9,7 +9,7 @@ tensorup_layer(plan USES machine python runner)
 tensorup_layer(fetch USES os PRIVATE LibArchive::LibArchive)
 tensorup_layer(jobs USES plan fetch)
 tensorup_layer(report USES jobs PRIVATE fmt::fmt)
-tensorup_layer(cli PROGRAM tensorup USES report PRIVATE CLI11::CLI11)
+tensorup_layer(cli PROGRAM tensorup USES report PRIVATE CLI11::CLI11 fmt::fmt)
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.toml" "${PROJECT_SOURCE_DIR}/data/*.py")
 add_custom_command(
@@ -21,5 +21,9 @@ add_custom_command(
 target_sources(catalog PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+if(WIN32)
+  configure_file("${PROJECT_SOURCE_DIR}/packaging/windows/tensorup.rc.in" tensorup.rc)
+  target_sources(tensorup PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/tensorup.rc")
+endif()
 target_compile_definitions(tensorup PRIVATE TENSORUP_VERSION="${PROJECT_VERSION}")
 set_target_properties(tensorup PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

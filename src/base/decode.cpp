@@ -52,7 +52,7 @@ struct Encoding {
     size_t unit;
 };
 
-Encoding encoding_of(std::string_view bytes) {
+Encoding encoding_of(std::string_view bytes, const std::string& code_page) {
     if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
         return {bytes[0] == '\0' ? "UTF-32BE" : "UTF-32LE", 4};
     }
@@ -62,17 +62,17 @@ Encoding encoding_of(std::string_view bytes) {
     if (bytes.starts_with("\xFE\xFF") || (bytes.size() >= 2 && bytes[0] == '\0' && bytes[1] != '\0')) {
         return {"UTF-16BE", 2};
     }
-    return {convert(within_unicode(bytes), "UTF-8", "UTF-8", 0) ? "UTF-8" : "CP1252", 1};
+    return {convert(within_unicode(bytes), "UTF-8", "UTF-8", 0) ? "UTF-8" : code_page.c_str(), 1};
 }
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes) {
+std::string decode_text(std::string_view bytes, const std::string& code_page) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
     if (bytes.starts_with(mark)) {
         bytes.remove_prefix(mark.size());
     }
-    const auto [name, unit] = encoding_of(bytes);
+    const auto [name, unit] = encoding_of(bytes, code_page);
     // A C library stripped of its converters still leaves plain files readable.
     std::string text = convert(bytes, name, "UTF-8", unit).value_or(std::string(bytes));
     return text.starts_with(mark) ? text.substr(mark.size()) : text;

@@ -78,6 +78,15 @@ std::optional<long long> parse_integer(std::string_view text, int base) {
     return value;
 }
 
+std::string to_hexadecimal(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (const unsigned char byte : bytes) {
+        text.append({digits[byte >> 4U], digits[byte & 15U]});
+    }
+    return text;
+}
+
 std::string hide_passwords(std::string_view text) {
     std::string result;
     for (auto scheme = text.find("://"); scheme != std::string_view::npos; scheme = text.find("://")) {

@@ -25,6 +25,8 @@ Strings split_lines(std::string_view text);
 /// The whole of `text` as a number, or nothing.
 std::optional<long long> parse_integer(std::string_view text, int base = 10);
 
+std::string to_hexadecimal(std::string_view bytes);
+
 /// `text` with the user name and password of every URL in it replaced by stars.
 std::string hide_passwords(std::string_view text);
 

@@ -41,6 +41,7 @@ struct Release {
     Strings cpu_requires;
     std::optional<Version> glibc;
     std::optional<LaterGlibc> later_glibc;
+    Version vc_runtime;
     std::string cpu_package;
     std::string gpu_package;
     std::vector<Os> gpu_on;
@@ -137,12 +138,14 @@ struct Sign {
     Strings any_of;
     std::string cause;
     std::string message;
+    std::optional<Os> os;
 };
 
 struct Download {
     std::string url;
     std::string sha256;
     std::string member;
+    std::optional<Version> vc_runtime;
 };
 
 /// installers.toml

@@ -51,6 +51,7 @@ Release read_release(const Entry& e) {
             .later_glibc = e.holds("later_glibc") ? std::optional(LaterGlibc{e.version("later_glibc.from_python"),
                                                                              e.version("later_glibc.glibc")})
                                                   : std::nullopt,
+            .vc_runtime = e.version("vc_runtime"),
             .cpu_package = e.text("cpu_package"),
             .gpu_package = e.text("gpu_package"),
             .gpu_on = systems(e, "gpu_on"),
@@ -150,14 +151,16 @@ FirstWheels read_first_wheels(const Entry& e) {
 }
 
 Sign read_sign(const Entry& e) {
-    return {e.text("during"), e.texts("any_of"), e.text("cause"), e.text("message")};
+    return {e.text("during"), e.texts("any_of"), e.text("cause"), e.text("message"),
+            e.holds("os") ? std::optional(os_named(e, "os", e.text("os"))) : std::nullopt};
 }
 
 Installer read_installer(const Entry& e) {
     Installer installer{.name = e.text("name"), .accepts = e.range("accepts"), .pip = e.text_or_empty("pip")};
     for (const Os os : {Os::linux, Os::windows}) {
         if (const auto key = "download." + std::string(os_name(os)); e.holds(key)) {
-            installer.download[os] = {e.text(key + ".url"), e.text(key + ".sha256"), e.text_or_empty(key + ".member")};
+            installer.download[os] = {e.text(key + ".url"), e.text(key + ".sha256"), e.text_or_empty(key + ".member"),
+                                      e.optional_version(key + ".vc_runtime")};
         }
     }
     return installer;

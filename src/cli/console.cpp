@@ -1,16 +1,19 @@
 #include "cli/console.h"
 
-#include <iomanip>
-#include <iostream>
+#include <fmt/core.h>
 
 #include "os/system.h"
+#include "os/terminal.h"
 
 namespace tensorup {
 namespace {
 
 bool wants_colour() {
-    return is_terminal(StandardStream::output) && is_terminal(StandardStream::error) && !variable("NO_COLOR") &&
-           variable("TERM") != "dumb";
+    return !variable("NO_COLOR") && enable_colour(StandardStream::output) && enable_colour(StandardStream::error);
+}
+
+void tell(std::string_view text) {
+    write_to(StandardStream::error, text);
 }
 
 int exit_status(const Findings& findings) {
@@ -25,7 +28,8 @@ bool tells_progress(std::string_view line) {
     const Strings starts = {"Resolved ",      "Downloading ",         "Downloaded ",
                             "Building ",      "Installed ",           "Installing collected",
                             "Total download", "Transaction starting", "Transaction finished"};
-    return !contains(line, ".metadata") &&
+    // pip also tells of every small file.
+    return !contains(line, ".metadata") && !line.ends_with(" kB)") && !line.starts_with("Building wheel for") &&
            std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return line.starts_with(start); });
 }
 
@@ -37,27 +41,26 @@ Console::Console(const Messages& messages, bool as_json, bool verbose)
 void Console::stage(const Text& title) {
     const auto seconds =
         std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_).count();
-    std::cerr << '[' << seconds / 60 << ':' << std::setw(2) << std::setfill('0') << seconds % 60 << "] "
-              << text.line(title);
+    tell(text.line(title, fmt::format("[{}:{:02}] ", seconds / 60, seconds % 60)));
 }
 
 void Console::output(std::string_view line) {
     if (verbose_ || tells_progress(trim(line))) {
-        std::cerr << text.line(std::string(verbose_ ? line : trim(line).substr(0, 100)), "         ");
+        tell(text.line(std::string(verbose_ ? line : trim(line).substr(0, 100)), "         "));
     }
 }
 
 void Console::show(const std::string& lines) const {
-    (as_json_ ? std::cerr : std::cout) << lines << std::flush;
+    write_to(as_json_ ? StandardStream::error : StandardStream::output, lines);
 }
 
 std::optional<bool> Console::ask(const Text& question) const {
     auto prompt = text.line(question);
     prompt.back() = ' ';
-    std::cerr << prompt;
+    tell(prompt);
     const auto answer = read_input_line();
     if (!answer || !is_terminal(StandardStream::input)) {
-        std::cerr << '\n';
+        tell("\n");
     }
     // Enter alone agrees only when a person pressed it.
     const auto word = lower(trim(answer.value_or("")));
@@ -67,9 +70,9 @@ std::optional<bool> Console::ask(const Text& question) const {
 
 int Console::finish(const std::string& as_text, const std::string& as_json, const Findings& findings) const {
     const int status = exit_status(findings);
-    (as_json_ || status != 2 ? std::cout : std::cerr) << (as_json_ ? as_json : as_text) << std::flush;
-    if (!std::cout) {
-        std::cerr << text.line(say("cli.no-output"));
+    if (!write_to(as_json_ || status != 2 ? StandardStream::output : StandardStream::error,
+                  as_json_ ? as_json : as_text)) {
+        tell(text.line(say("cli.no-output")));
         return std::max(status, 1);
     }
     return status;

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "machine/driver_query.h"
+#include "os/terminal.h"
 
 namespace tensorup {
 namespace {
@@ -31,8 +32,7 @@ int run(const Strings& words) {
     }
     const auto arguments = parse_arguments(words);
     if (arguments && arguments->command.empty()) {
-        std::cout << arguments->help;
-        return 0;
+        return write_to(StandardStream::output, arguments->help) ? 0 : 1;
     }
     const auto status = arguments.and_then(run_command);
     if (status) {
@@ -47,5 +47,5 @@ int run(const Strings& words) {
 }  // namespace tensorup
 
 int main(int argc, char** argv) {
-    return tensorup::run({argv + 1, argv + argc});
+    return tensorup::run(tensorup::program_arguments(argc, argv));
 }

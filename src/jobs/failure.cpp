@@ -1,5 +1,7 @@
 #include "jobs/failure.h"
 
+#include "os/system.h"
+
 namespace tensorup {
 namespace {
 
@@ -44,7 +46,8 @@ std::optional<Finding> recognise(std::string_view output, std::string_view durin
             return std::any_of(sign.any_of.begin(), sign.any_of.end(),
                                [&](const auto& s) { return contains(line, s); });
         };
-        const auto line = sign.during == during ? std::find_if(lines.begin(), lines.end(), shows) : lines.end();
+        const bool applies = sign.during == during && sign.os.value_or(host_os()) == host_os();
+        const auto line = applies ? std::find_if(lines.begin(), lines.end(), shows) : lines.end();
         if (line != lines.end()) {
             // An installer gives its reasons on the lines that follow.
             return with_lines(error(sign.cause, say(sign.message)).with_fix(say(sign.message + "-fix")), lines,

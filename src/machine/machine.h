@@ -32,6 +32,8 @@ struct Python {
     std::string path;
     std::string variant;  ///< Empty for ordinary CPython; else "pypy", "free-threaded" and the like.
     std::string origin;
+    /// A copy of the Visual C++ runtime beside it, which Windows loads in place of the system's. conda's has one.
+    std::optional<Version> vc_runtime;
 
     bool operator==(const Python&) const = default;
 };
@@ -42,6 +44,19 @@ struct Tool {
     std::string path;
 
     bool operator==(const Tool&) const = default;
+};
+
+struct WindowsFacts {
+    Fact<Version> vc_runtime;
+    /// Whether programs that ask for it, as Python does, may use paths over 260 characters.
+    std::optional<bool> long_paths;
+    std::optional<bool> symlinks;
+    /// The distributions that run in WSL2.
+    std::optional<Strings> wsl2;
+    /// Folders on the PATH that the registry holds, and not on this process's.
+    std::optional<Strings> stale_path;
+
+    bool operator==(const WindowsFacts&) const = default;
 };
 
 struct Machine {
@@ -64,6 +79,7 @@ struct Machine {
 
     std::optional<std::vector<Python>> pythons;
     std::optional<std::vector<Tool>> tools;
+    WindowsFacts windows;
 
     /// The known versions of the tools called `name`, newest first.
     Versions tool_versions(std::string_view name) const;

@@ -87,8 +87,8 @@ class Fields {
         return items;
     }
 
-    /// A list of words, or one string of them as /proc/cpuinfo has it.
-    std::optional<Strings> words(const char* key) const {
+    /// A list of strings, or one alone.
+    std::optional<Strings> texts(const char* key) const {
         const auto* value = find(key);
         const bool strings = value != nullptr && !value->is_object() &&
                              std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_string(); });
@@ -97,7 +97,7 @@ class Fields {
         }
         Strings found;
         for (const auto& item : *value) {
-            append(found, split(lower(item.get<std::string>()), " ,"));
+            found.push_back(item.get<std::string>());
         }
         return found;
     }
@@ -128,12 +128,18 @@ class Fields {
 };
 
 std::optional<Strings> read_features(const Fields& cpu) {
-    auto features = cpu.words("features");
-    for (size_t i = 0; features && i < features->size(); ++i) {
-        auto& name = (*features)[i];
+    // A list of words, or one string of them as /proc/cpuinfo has it.
+    const auto texts = cpu.texts("features");
+    auto features = split(lower(join(texts.value_or(Strings()), " ")), " ,");
+    for (auto& name : features) {
         name = name == "sse3" ? "pni" : replace_all(name, ".", "_");
     }
-    return features;
+    return texts ? std::optional(features) : std::nullopt;
+}
+
+WindowsFacts read_windows(const Fields& windows) {
+    return {windows.fact("vc_runtime"), windows.flag("long_paths"), windows.flag("symlinks"), windows.texts("wsl2"),
+            windows.texts("stale_path")};
 }
 
 Gpu read_gpu(const Fields& gpu) {
@@ -145,8 +151,8 @@ Gpu read_gpu(const Fields& gpu) {
 }
 
 Python read_python(const Fields& python) {
-    return {python.version("version"), python.count("bits"), python.text("path"), lower(python.text("variant")),
-            lower(python.text("origin"))};
+    return {python.version("version"),     python.count("bits"),         python.text("path"),
+            lower(python.text("variant")), lower(python.text("origin")), python.version("vc_runtime")};
 }
 
 Tool read_tool(const Fields& tool) {
@@ -172,7 +178,8 @@ Machine read_fields(const Fields& top) {
             .driver_mismatch = top.flag("driver_mismatch").value_or(false),
             .gpus = top.list("gpus", read_gpu),
             .pythons = top.list("pythons", read_python),
-            .tools = top.list("tools", read_tool)};
+            .tools = top.list("tools", read_tool),
+            .windows = read_windows(top.object("windows"))};
 }
 
 tl::expected<Json, Text> parse_json(std::string_view text) {

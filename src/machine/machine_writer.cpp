@@ -41,6 +41,7 @@ void fill(Json& object, const Python& python) {
     put(object, "path", python.path);
     put(object, "variant", python.variant);
     put(object, "origin", python.origin);
+    put(object, "vc_runtime", python.vc_runtime);
 }
 
 void fill(Json& object, const Tool& tool) {
@@ -81,6 +82,13 @@ Json machine_to_json(const Machine& machine) {
     put_list(json, "gpus", machine.gpus);
     put_list(json, "pythons", machine.pythons);
     put_list(json, "tools", machine.tools);
+    if (const auto& windows = machine.windows; windows != WindowsFacts()) {
+        put(json["windows"], "vc_runtime", windows.vc_runtime);
+        put(json["windows"], "long_paths", windows.long_paths);
+        put(json["windows"], "symlinks", windows.symlinks);
+        put(json["windows"], "wsl2", windows.wsl2);
+        put(json["windows"], "stale_path", windows.stale_path);
+    }
     return json;
 }
 

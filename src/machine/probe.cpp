@@ -5,8 +5,10 @@
 
 #include "machine/probe_gpus.h"
 #include "machine/probe_pythons.h"
+#include "machine/probe_system.h"
 #include "machine/probe_tools.h"
 #include "os/cpu.h"
+#include "os/places.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -47,6 +49,25 @@ void describe_system(Machine& machine) {
     }
 }
 
+Findings remarks_on(const Machine& machine) {
+    Findings findings;
+    for (const auto& python : machine.pythons.value_or(std::vector<Python>())) {
+        if (python.origin == store_stub) {
+            findings.push_back(note(cause::path_conflict, say("probe.store-stub", {{"path", python.path}})));
+        } else if (!python.version) {
+            findings.push_back(note(cause::unknown, say("probe.python-unknown", {{"path", python.path}})));
+        }
+    }
+    if (machine.windows.vc_runtime.is_absent()) {
+        findings.push_back(warning(cause::vc_runtime, say("fit.no-vc-runtime")).with_fix(say("sign.vc-runtime-fix")));
+    }
+    if (const auto stale = machine.windows.stale_path.value_or(Strings()); !stale.empty()) {
+        findings.push_back(note(cause::stale_path, say("probe.stale-path", {{"folders", join(stale, "; ")}}))
+                               .with_fix(say("probe.stale-path-fix")));
+    }
+    return findings;
+}
+
 }  // namespace
 
 std::chrono::milliseconds probe_time_limit() {
@@ -59,6 +80,7 @@ Probed probe_machine(const Catalog& catalog) {
     auto driver = start_probe(ask_driver);
     auto pythons = start_probe(probe_pythons);
     auto tools = start_probe(probe_tools);
+    auto windows = start_probe(probe_windows);
 
     Probed probed;
     auto& [machine, findings] = probed;
@@ -67,11 +89,8 @@ Probed probe_machine(const Catalog& catalog) {
                   loaded_driver_version(), catalog, probed);
     machine.pythons = collect(pythons, deadline, say("probe.the-pythons"), findings);
     machine.tools = collect(tools, deadline, say("probe.the-tools"), findings);
-    for (const auto& python : machine.pythons.value_or(std::vector<Python>())) {
-        if (!python.version) {
-            findings.push_back(note(cause::unknown, say("probe.python-unknown", {{"path", python.path}})));
-        }
-    }
+    machine.windows = collect(windows, deadline, say("probe.the-settings"), findings).value_or(WindowsFacts());
+    append(findings, remarks_on(machine));
     return probed;
 }
 

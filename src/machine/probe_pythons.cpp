@@ -4,6 +4,7 @@
 
 #include "machine/parallel.h"
 #include "machine/probe.h"
+#include "machine/probe_system.h"
 #include "os/places.h"
 #include "os/process.h"
 #include "os/system.h"
@@ -17,13 +18,17 @@ import sys
 name = getattr(getattr(sys, "implementation", 0), "name", "pypy" if "PyPy" in sys.version else "cpython")
 if "t" in getattr(sys, "abiflags", "") or "free-threading" in sys.version:
     name = "free-threaded"
+if sys.platform in ("msys", "cygwin"):
+    name = sys.platform
+if sys.platform == "win32" and name == "cpython":
+    name = "mingw" if "MSC" not in sys.version else "arm64" if "ARM64" in sys.version else name
 sys.stdout.write("\ntensorup %s %d %s\n" % (sys.version.split()[0], 64 if sys.maxsize > 2 ** 32 else 32, name))
 )";
 
 }  // namespace
 
 Python describe_python(const fs::path& program) {
-    Python python{.path = to_utf8(program)};
+    Python python{.path = to_utf8(program), .vc_runtime = own_vc_runtime(program)};
     const auto outcome =
         run_process({{python.path, "-E", "-S", "-B", "-c", python_question}}, {.time_limit = probe_time_limit()});
     for (const auto& line : split_lines(outcome.ok() ? outcome.out : "")) {
@@ -38,17 +43,21 @@ Python describe_python(const fs::path& program) {
 
 std::vector<Python> probe_pythons() {
     std::vector<PythonPlace> places;
-    std::set<fs::path> seen;
+    std::set<std::string> seen;
     for (const auto& place : python_places()) {
         // A venv's interpreter is a link to its base, and both are worth listing.
         const auto prefix = place.program.parent_path().parent_path();
         const bool in_venv = is_file(prefix / "pyvenv.cfg");
-        if (is_program(place.program) && seen.insert(real_path(in_venv ? prefix : place.program)).second) {
+        // Every Windows has the stub. It matters only where it is what `python` starts.
+        const bool hidden_stub = place.origin == store_stub && !places.empty();
+        if (!hidden_stub && is_program(place.program) &&
+            seen.insert(path_identity(in_venv ? prefix : place.program)).second) {
             places.push_back({place.program, in_venv ? "venv" : place.origin});
         }
     }
     return map_in_parallel(places, [](const PythonPlace& place) {
-        auto python = describe_python(place.program);
+        auto python =
+            place.origin == store_stub ? Python{.path = to_utf8(place.program)} : describe_python(place.program);
         python.origin = place.origin;
         return python;
     });

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/decode.h"
+#include "os/entries.h"
 
 namespace tensorup {
 namespace {
@@ -27,15 +28,6 @@ Result<> checked(const fs::path& path, std::error_code code) {
 
 }  // namespace
 
-fs::path to_path(std::string_view utf8) {
-    return std::u8string(utf8.begin(), utf8.end());
-}
-
-std::string to_utf8(const fs::path& path) {
-    const auto text = path.u8string();
-    return {text.begin(), text.end()};
-}
-
 Finding file_error(const fs::path& path, std::error_code code, std::string_view otherwise) {
     const auto summary = say("os.file-error", {{"path", to_utf8(path)}, {"reason", code.message()}});
     if (code == std::errc::no_space_on_device || code == std::errc::file_too_large) {
@@ -53,7 +45,7 @@ Result<std::string> read_bytes(const fs::path& file, size_t limit) {
     if (is_folder(file)) {
         return unreadable(std::make_error_code(std::errc::is_a_directory));
     }
-    std::ifstream stream(file, std::ios::binary);
+    std::ifstream stream(for_system(file), std::ios::binary);
     std::string bytes;
     // The size is not asked for first: pipes and the files under /proc have none.
     std::array<char, 16384> chunk{};
@@ -71,14 +63,14 @@ Result<std::string> read_bytes(const fs::path& file, size_t limit) {
 }
 
 Result<std::string> read_text(const fs::path& file, size_t limit) {
-    return read_bytes(file, limit).map([](const std::string& bytes) { return decode_text(bytes); });
+    return read_bytes(file, limit).map([](const std::string& bytes) { return decode_text(bytes, legacy_encoding()); });
 }
 
 Result<> write_file(const fs::path& file, std::string_view content) {
     TRY(make_folders(absolute_path(file).parent_path()));
     fs::path partial = file;
     partial += "." + unique_suffix() + ".tmp";
-    std::ofstream stream(partial, std::ios::binary);
+    std::ofstream stream(for_system(partial), std::ios::binary);
     stream.write(content.data(), static_cast<std::streamsize>(content.size()));
     stream.close();
     auto written = stream ? move_path(partial, file) : checked(file, last_error());
@@ -89,66 +81,44 @@ Result<> write_file(const fs::path& file, std::string_view content) {
 }
 
 Result<> make_folders(const fs::path& folder) {
-    std::error_code code;
-    fs::create_directories(folder, code);
-    return checked(folder, code);
-}
-
-Result<> make_executable(const fs::path& file) {
-    std::error_code code;
-    fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add,
-                    code);
-    return checked(file, code);
+    const auto whole = absolute_path(folder);
+    if (is_folder(whole)) {
+        return {};
+    }
+    TRY(whole.has_relative_path() ? make_folders(whole.parent_path()) : Result<>());
+    // Another process may be making it too.
+    const auto code = make_folder(whole);
+    return checked(whole, is_folder(whole) ? std::error_code() : code);
 }
 
 Result<> move_path(const fs::path& from, const fs::path& to) {
-    std::error_code code;
-    fs::rename(from, to, code);
-    return checked(to, code);
+    return checked(to, rename_entry(from, to));
 }
 
 Result<> remove_tree(const fs::path& path) {
-    std::error_code code;
-    fs::remove_all(path, code);
-    return checked(path, code);
+    for (const auto& entry : look_at(path).kind == EntryKind::folder ? folder_entries(path) : std::vector<fs::path>()) {
+        TRY(remove_tree(entry));
+    }
+    const auto code = remove_entry(path);
+    return checked(path, code && path_exists(path) ? code : std::error_code());
 }
 
 bool path_exists(const fs::path& path) {
-    std::error_code code;
-    return fs::exists(fs::symlink_status(path, code));
+    return look_at(path).kind != EntryKind::none;
 }
 
 bool is_file(const fs::path& path) {
-    std::error_code code;
-    return fs::is_regular_file(path, code);
+    return look_through_links(path).kind == EntryKind::file;
 }
 
 bool is_folder(const fs::path& path) {
-    std::error_code code;
-    return fs::is_directory(path, code);
+    return look_through_links(path).kind == EntryKind::folder;
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {
-    std::vector<fs::path> entries;
-    std::error_code code;
-    for (fs::directory_iterator entry(folder, code), end; !code && entry != end; entry.increment(code)) {
-        entries.push_back(entry->path());
-    }
+    auto entries = folder_entries(folder);
     std::sort(entries.begin(), entries.end());
     return entries;
-}
-
-fs::path absolute_path(const fs::path& path) {
-    std::error_code code;
-    const auto whole = fs::absolute(path, code);
-    const auto normal = (code ? path : whole).lexically_normal();
-    return normal.has_filename() ? normal : normal.parent_path();
-}
-
-fs::path real_path(const fs::path& path) {
-    std::error_code code;
-    const auto real = fs::weakly_canonical(path, code);
-    return absolute_path(code ? path : real);
 }
 
 std::optional<long long> free_megabytes(const fs::path& path) {
@@ -156,21 +126,18 @@ std::optional<long long> free_megabytes(const fs::path& path) {
     while (!path_exists(existing) && existing.has_relative_path()) {
         existing = existing.parent_path();
     }
-    std::error_code code;
-    const auto space = fs::space(existing, code);
-    return code ? std::nullopt : std::optional(static_cast<long long>(space.available >> 20U));
+    const auto bytes = free_bytes(existing);
+    return bytes ? std::optional(static_cast<long long>(*bytes >> 20U)) : std::nullopt;
 }
 
 Result<ScratchFolder> ScratchFolder::make(const fs::path& parent) {
-    std::error_code code;
-    const auto root = parent.empty() ? fs::temp_directory_path(code) : parent;
-    TRY(checked("TMPDIR", code));
-    TRY(make_folders(root));
-    const auto path = absolute_path(root) / ("tensorup-" + unique_suffix());
-    if (!fs::create_directory(path, code)) {
-        return fail(file_error(path, code ? code : std::make_error_code(std::errc::file_exists)));
+    const auto root = parent.empty() ? temporary_folder() : parent;
+    if (!root) {
+        return fail(file_error("TMPDIR", root.error()));
     }
-    fs::permissions(path, fs::perms::owner_all, code);
+    TRY(make_folders(*root));
+    const auto path = absolute_path(*root) / ("tensorup-" + unique_suffix());
+    TRY(checked(path, make_private_folder(path)));
     return ScratchFolder(path);
 }
 

@@ -20,6 +20,9 @@ Finding file_error(const fs::path& path, std::error_code code, std::string_view 
 /// Fails with bad-input when the file cannot be read or holds more than `limit` bytes.
 Result<std::string> read_bytes(const fs::path& file, size_t limit);
 
+/// What a text file that is not Unicode is taken to be: on Windows the system's code page, as iconv names it.
+std::string legacy_encoding();
+
 /// read_bytes, then decode_text.
 Result<std::string> read_text(const fs::path& file, size_t limit);
 
@@ -40,6 +43,9 @@ bool is_folder(const fs::path& path);
 std::vector<fs::path> list_folder(const fs::path& folder);  ///< Sorted.
 fs::path absolute_path(const fs::path& path);               ///< Normal, with no trailing separator; links are kept.
 fs::path real_path(const fs::path& path);                   ///< With links resolved, as far as the path exists.
+
+/// The same text for every spelling of one path: links are resolved, and on Windows letter case does not count.
+std::string path_identity(const fs::path& path);
 
 /// Free space where `path` is, or would be made.
 std::optional<long long> free_megabytes(const fs::path& path);

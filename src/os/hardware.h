@@ -4,6 +4,7 @@
 #include "os/files.h"
 
 // `root` stands for "/" wherever the system describes itself in files, so that tests can lay out another machine.
+// Windows has no such files.
 
 namespace tensorup {
 

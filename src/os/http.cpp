@@ -7,7 +7,9 @@
 #include <fstream>
 #include <memory>
 
+#include "os/entries.h"
 #include "os/process.h"
+#include "os/proxy.h"
 
 namespace tensorup {
 namespace {
@@ -30,10 +32,15 @@ int stop_if_interrupted(void* /*context*/, curl_off_t, curl_off_t, curl_off_t, c
     return was_interrupted() ? 1 : 0;
 }
 
-void apply(CURL* curl, const HttpSettings& settings) {
+void apply(CURL* curl, const std::string& url, const HttpSettings& settings) {
     if (!settings.proxy.empty()) {
         curl_easy_setopt(curl, CURLOPT_PROXY, settings.proxy.c_str());
+    } else if (const auto proxy = system_proxy(url)) {
+        curl_easy_setopt(curl, CURLOPT_PROXY, (url.starts_with("https") ? proxy->https : proxy->http).c_str());
+        curl_easy_setopt(curl, CURLOPT_NOPROXY, proxy->exceptions.c_str());
     }
+    // As browsers do. A company's own authority often has no revocation list that Windows can reach.
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
     if (const auto bundle = settings.certificates.empty() ? system_certificates() : settings.certificates) {
         curl_easy_setopt(curl, is_folder(*bundle) ? CURLOPT_CAPATH : CURLOPT_CAINFO, to_utf8(*bundle).c_str());
         curl_easy_setopt(curl, is_folder(*bundle) ? CURLOPT_PROXY_CAPATH : CURLOPT_PROXY_CAINFO,
@@ -44,7 +51,7 @@ void apply(CURL* curl, const HttpSettings& settings) {
 }  // namespace
 
 Result<> http_get(const std::string& url, const fs::path& file, const HttpSettings& settings, size_t limit) {
-    Sink sink{std::ofstream(file, std::ios::binary), limit};
+    Sink sink{std::ofstream(for_system(file), std::ios::binary), limit};
     const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
     CURL* curl = handle.get();
     std::array<char, CURL_ERROR_SIZE> reason{};
@@ -61,7 +68,7 @@ Result<> http_get(const std::string& url, const fs::path& file, const HttpSettin
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
-    apply(curl, settings);
+    apply(curl, url, settings);
 
     const auto code = curl_easy_perform(curl);
     sink.stream.close();

@@ -1,4 +1,5 @@
 #include "os/http.h"
+#include "os/proxy.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -11,6 +12,10 @@ std::optional<fs::path> system_certificates() {
             return bundle;
         }
     }
+    return std::nullopt;
+}
+
+std::optional<Proxy> system_proxy(const std::string& /*url*/) {
     return std::nullopt;
 }
 

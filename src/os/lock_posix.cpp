@@ -28,7 +28,7 @@ Result<FileLock> FileLock::acquire(const fs::path& file, const std::function<voi
         if (descriptor < 0 && errno != ENOENT) {
             return fail(file_error(file, {errno, std::generic_category()}));
         }
-        FileLock lock(descriptor);
+        FileLock lock(descriptor, file);
         // Some cluster file systems have no locks at all. Going on without one beats never installing there.
         const bool held = descriptor >= 0 && (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno == ENOSYS ||
                                               errno == ENOLCK || errno == EOPNOTSUPP);
@@ -43,11 +43,14 @@ Result<FileLock> FileLock::acquire(const fs::path& file, const std::function<voi
     return fail(cause::interrupted, say("os.interrupted"));
 }
 
-FileLock::FileLock(FileLock&& other) noexcept : handle_(std::exchange(other.handle_, -1)) {}
+void FileLock::remove() {
+    unlink(file_.c_str());
+    release();
+}
 
-FileLock::~FileLock() {
+void FileLock::release() {
     if (handle_ >= 0) {
-        close(static_cast<int>(handle_));
+        close(static_cast<int>(std::exchange(handle_, -1)));
     }
 }
 

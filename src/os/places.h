@@ -8,14 +8,23 @@ namespace tensorup {
 
 struct PythonPlace {
     fs::path program;
-    std::string origin;  ///< "venv", "conda", "path", "pyenv" or "uv"
+    std::string origin;  ///< "venv", "conda", "path", "pyenv", "uv", "registry", "launcher", "store" or store_stub
 };
+
+/// The python.exe that comes with Windows and only opens the Microsoft Store.
+inline constexpr std::string_view store_stub = "store-stub";
 
 /// In order of preference; one program may appear under several names.
 std::vector<PythonPlace> python_places();
 
 /// Folders that may be a CUDA toolkit or hold cuDNN.
 std::vector<fs::path> cuda_places();
+
+/// The folders that may be conda environments, given where this system's installers put conda itself.
+std::vector<fs::path> conda_prefixes(std::vector<fs::path> roots);
+
+fs::path uv_data_folder();
+fs::path uv_python_folder();
 
 struct PipConfigFiles {
     std::vector<fs::path> global;

@@ -11,23 +11,17 @@ bool is_python_name(std::string_view name) {
     return name.starts_with(stem) && name.find_first_not_of("0123456789.", stem.size()) == std::string_view::npos;
 }
 
-std::vector<fs::path> conda_prefixes() {
+fs::path data_folder() {
+    return variable("XDG_DATA_HOME").value_or(home_folder() / ".local/share");
+}
+
+std::vector<fs::path> conda_roots() {
     const auto home = home_folder();
-    std::vector<fs::path> roots = {"/opt/conda", home / ".conda", home / ".local/share/mamba"};
+    std::vector<fs::path> roots = {"/opt/conda", home / ".local/share/mamba"};
     for (const char* name : {"miniforge3", "mambaforge", "miniconda3", "anaconda3", "micromamba"}) {
         roots.push_back(home / name);
     }
-    if (const auto root = variable("MAMBA_ROOT_PREFIX")) {
-        roots.emplace_back(*root);
-    }
-    auto prefixes = roots;
-    for (const auto& root : roots) {
-        append(prefixes, list_folder(root / "envs"));
-    }
-    for (const auto& line : split(read_text(home / ".conda/environments.txt", 1U << 20U).value_or(""), "\r\n")) {
-        prefixes.emplace_back(line);
-    }
-    return prefixes;
+    return roots;
 }
 
 }  // namespace
@@ -59,12 +53,11 @@ std::vector<PythonPlace> python_places() {
         }
     }
     const auto home = home_folder();
-    const fs::path data = variable("XDG_DATA_HOME").value_or(home / ".local/share");
     add_prefixes(list_folder(fs::path(variable("PYENV_ROOT").value_or(home / ".pyenv")) / "versions"), "pyenv");
     add_prefixes(list_folder(home / ".asdf/installs/python"), "path");
-    add_prefixes(list_folder(data / "mise/installs/python"), "path");
-    add_prefixes(list_folder(variable("UV_PYTHON_INSTALL_DIR").value_or(data / "uv/python")), "uv");
-    add_prefixes(conda_prefixes(), "conda");
+    add_prefixes(list_folder(data_folder() / "mise/installs/python"), "path");
+    add_prefixes(list_folder(uv_python_folder()), "uv");
+    add_prefixes(conda_prefixes(conda_roots()), "conda");
     return places;
 }
 
@@ -87,6 +80,10 @@ std::vector<fs::path> cuda_places() {
     }
     places.emplace_back("/usr");
     return places;
+}
+
+fs::path uv_data_folder() {
+    return data_folder() / "uv";
 }
 
 PipConfigFiles pip_config_places() {

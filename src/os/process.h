@@ -12,7 +12,7 @@ namespace tensorup {
 /// Changes to our own variables for a child; no value removes one.
 using Variables = std::map<std::string, std::optional<std::string>>;
 
-/// No shell is involved. A first word with no folder is looked up on PATH.
+/// No shell is involved, but cmd.exe for a .cmd or .bat file. A first word with no folder is looked up on PATH.
 struct Command {
     Strings arguments;
     Variables variables;
@@ -21,7 +21,7 @@ struct Command {
 
 struct RunOptions {
     std::optional<std::chrono::milliseconds> time_limit;
-    /// Called with each line of either stream as it comes.
+    /// Called with each line of either stream as it comes. On Windows all output is converted to UTF-8.
     std::function<void(std::string_view)> on_line;
 };
 

@@ -14,7 +14,7 @@
 #include <cstring>
 #include <thread>
 
-#include "os/process.h"
+#include "os/child_output.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -22,9 +22,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-
-constexpr size_t kept_output = 4U << 20U;
-constexpr size_t longest_line = 1U << 16U;
 
 std::atomic<bool> interrupt_seen = false;
 
@@ -58,36 +55,15 @@ class Pipe {
 
 struct Stream {
     Pipe pipe;
-    std::string text;
-    std::string line;
+    ChildOutput output;
 
     void read_some(const RunOptions& options) {
         std::array<char, 65536> chunk{};
         const auto count = read(pipe.reader(), chunk.data(), chunk.size());
-        if (count < 0 && errno == EINTR) {
-            return;
-        }
-        if (count <= 0) {
+        if (count > 0) {
+            output.add({chunk.data(), static_cast<size_t>(count)}, options);
+        } else if (count == 0 || errno != EINTR) {
             pipe.close_reader();
-            pass_lines("\n", options);
-            return;
-        }
-        const std::string_view piece(chunk.data(), static_cast<size_t>(count));
-        text.append(piece);
-        if (text.size() > 2 * kept_output) {
-            text.erase(0, text.size() - kept_output);
-        }
-        pass_lines(piece, options);
-    }
-
-    void pass_lines(std::string_view piece, const RunOptions& options) {
-        for (const char c : options.on_line ? piece : "") {
-            if (c != '\n' && c != '\r') {
-                line.append(line.size() < longest_line ? 1 : 0, c);
-            } else if (!line.empty()) {
-                options.on_line(line);
-                line.clear();
-            }
         }
     }
 };
@@ -232,8 +208,8 @@ Outcome run_process(const Command& command, const RunOptions& options) {
     // What is left in the pipes, without waiting for a grandchild that holds them open.
     for (int reads = 0; reads < 64 && pump(streams, 0ms, options); ++reads) {
     }
-    outcome.out = std::move(streams[0].text);
-    outcome.err = std::move(streams[1].text);
+    outcome.out = streams[0].output.finish(options);
+    outcome.err = streams[1].output.finish(options);
     return outcome;
 }
 

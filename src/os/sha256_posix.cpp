@@ -1,20 +1,15 @@
 #include <openssl/sha.h>
 
-#include <array>
-
+#include "base/strings.h"
 #include "os/sha256.h"
 
 namespace tensorup {
 
 std::string sha256(std::string_view bytes) {
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (const unsigned byte : digest) {
-        text.append({digits[byte >> 4U], digits[byte & 15U]});
-    }
-    return text;
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
+    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+           reinterpret_cast<unsigned char*>(digest.data()));
+    return to_hexadecimal(digest);
 }
 
 }  // namespace tensorup

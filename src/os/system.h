@@ -11,6 +11,8 @@ Os host_os();
 
 /// An environment variable; an empty one counts as not set.
 std::optional<std::string> variable(const std::string& name);
+
+/// On Windows, where names have no case, they are given in capitals.
 std::map<std::string, std::string> all_variables();
 
 /// Empty when the user has none.
@@ -28,11 +30,5 @@ bool is_program(const fs::path& file);
 
 /// A name is looked up on PATH; a path with a folder is made absolute.
 std::optional<fs::path> find_program(const std::string& name);
-
-enum class StandardStream { input, output, error };
-bool is_terminal(StandardStream stream);
-
-/// One line of standard input; nothing at its end, or when a caught Ctrl-C cuts the wait short.
-std::optional<std::string> read_input_line();
 
 }  // namespace tensorup

@@ -72,19 +72,4 @@ std::optional<fs::path> find_program(const std::string& name) {
     return std::nullopt;
 }
 
-bool is_terminal(StandardStream stream) {
-    return isatty(static_cast<int>(stream)) == 1;
-}
-
-std::optional<std::string> read_input_line() {
-    constexpr size_t longest = 4096;
-    std::string line;
-    for (char c = 0; line.size() < longest && read(STDIN_FILENO, &c, 1) == 1; line += c) {
-        if (c == '\n') {
-            return line;
-        }
-    }
-    return line.empty() ? std::nullopt : std::optional(line);
-}
-
 }  // namespace tensorup

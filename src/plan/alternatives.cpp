@@ -1,5 +1,7 @@
 #include "plan/alternatives.h"
 
+#include "runner/shell.h"
+
 namespace tensorup {
 namespace {
 
@@ -85,7 +87,8 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
         ways.push_back(say("plan.with-driver", {{"driver", needed}, {"outcome", outcome(updated)}}));
     }
     // WSL2 reaches only Pascal and later.
-    if (situation.os == Os::windows && *gpu->capability >= Version("6.0")) {
+    const bool has_wsl = Version::parse(machine.os_version).value_or(Version("10")) >= Version("10");
+    if (situation.os == Os::windows && has_wsl && *gpu->capability >= Version("6.0")) {
         const auto in_wsl = search_with(request, situation, [&](Request& r, Machine& m) {
             r.existing.reset();
             m.os_kind = os_name(Os::linux);
@@ -94,7 +97,26 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
             m.driver = {true, newest_driver};
         });
         if (uses_gpu_as_is(in_wsl) && is_gain(in_wsl, result)) {
-            ways.push_back(say("plan.with-wsl", {{"outcome", outcome(in_wsl)}}));
+            const auto there = machine.windows.wsl2.value_or(Strings());
+            const auto enter = there.empty()
+                                   ? say("plan.install-wsl")
+                                   : say("plan.enter-wsl",
+                                         {{"command", command_line({"wsl", "-d", there.front()}, Shell::powershell)}});
+            ways.push_back(say("plan.with-wsl",
+                               {{"outcome", outcome(in_wsl)}, {"enter", enter}, {"version", in_wsl.chosen->version}}));
+        }
+    }
+}
+
+void offer_vc_runtime(const Request& request, const Situation& situation, const Search& result,
+                      std::vector<Text>& ways) {
+    const auto& newest = situation.catalog.releases.front().vc_runtime;
+    if (const auto& installed = situation.machine.windows.vc_runtime.value; installed && *installed < newest) {
+        const auto updated =
+            search_with(request, situation, [&](Request&, Machine& m) { m.windows.vc_runtime.value = newest; });
+        if (is_gain(updated, result)) {
+            ways.push_back(
+                say("plan.with-vc-runtime", {{"outcome", outcome(updated)}, {"how", say("sign.vc-runtime-fix")}}));
         }
     }
 }
@@ -149,6 +171,7 @@ std::vector<Text> smallest_changes(const Request& request, const Situation& situ
 
 std::vector<Text> other_ways(const Request& request, const Situation& situation, const Search& result) {
     std::vector<Text> ways;
+    offer_vc_runtime(request, situation, result, ways);
     offer_machine_changes(request, situation, result, ways);
     const auto& chosen = result.chosen;
     if (result.gpu) {

@@ -73,35 +73,4 @@ Finding unlisted_warning(const Version& version, const Version& neighbour) {
     return warning(cause::untested, say("plan.unlisted", {{"version", version}, {"neighbour", neighbour}}));
 }
 
-void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine) {
-    const auto cuda = *candidate.cuda;
-    const auto cudnn = *candidate.cudnn;
-    auto& findings = candidate.fit.findings;
-    if (!machine.tools) {
-        findings.push_back(warning(cause::untested, say("plan.cuda-unknown", {{"cuda", cuda}, {"cudnn", cudnn}})));
-        return;
-    }
-    const auto toolkits = machine.tool_versions("cuda");
-    if (std::none_of(toolkits.begin(), toolkits.end(), [&](const Version& v) { return v.starts_with(cuda); })) {
-        findings.push_back(error(cuda_cause, say("plan.cuda-not-installed", {{"cuda", cuda}}))
-                               .with_fix(say("plan.get-cuda", {{"cuda", cuda}})));
-    }
-    const auto installed = machine.tool_versions("cudnn");
-    const bool same_minor = candidate.version < Version("1.8");
-    const auto fitting = std::find_if(installed.begin(), installed.end(), [&](const Version& v) {
-        return v.starts_with(cudnn.first(same_minor ? 2 : 1)) && v >= cudnn;
-    });
-    if (fitting != installed.end()) {
-        candidate.cudnn = fitting->series();
-        return;
-    }
-    auto finding = error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}}));
-    if (!installed.empty()) {
-        const auto wanted = same_minor ? Text(cudnn) : say("plan.cudnn-or-later", {{"cudnn", cudnn}});
-        finding =
-            error(cause::cudnn_version, say("plan.cudnn-other", {{"cudnn", wanted}, {"installed", installed.front()}}));
-    }
-    findings.push_back(finding.with_fix(say("plan.get-cudnn", {{"cudnn", cudnn}, {"cuda", cuda}})));
-}
-
 }  // namespace tensorup

@@ -10,6 +10,8 @@ struct PythonChoice {
     Version version;
     std::string path;
     bool supplied = true;
+    bool from_conda = false;
+    std::optional<Version> vc_runtime;
 };
 
 /// One way to get one version of TensorFlow, judged against the situation.
@@ -30,6 +32,8 @@ struct Candidate {
     std::optional<Version> cudnn;
     /// Where its CUDA libraries come from, when tensorup supplies them.
     std::optional<Runtime> runtime;
+    /// Where they are on Windows, when it does not.
+    Strings cuda_folders;
     std::optional<SourceBuild> build;
     PythonChoice python;
 
@@ -74,7 +78,7 @@ std::optional<Unlisted> unlisted_release(const Situation& situation);
 Finding unlisted_warning(const Version& version, const Version& neighbour);
 
 /// An error for each of CUDA and cuDNN that the machine lacks in these versions. A cuDNN of the same major and a later
-/// minor will do from TensorFlow 1.8 on, and then replaces `candidate.cudnn`.
+/// minor will do from TensorFlow 1.8 on, and then replaces `candidate.cudnn`. On Windows it also fills `cuda_folders`.
 void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine);
 
 }  // namespace tensorup

@@ -30,7 +30,7 @@ Strings pip_lines(const Plan& plan, const IndexSettings& index, const Catalog& c
     add("--find-links", index.find_links);
     add("--trusted-host", index.trusted_hosts);
     append(lines, index.no_index ? Strings{"--no-index"} : Strings());
-    add("--only-binary", {join(catalog.wheels_only, ",")});
+    add("--only-binary", catalog.wheels_only);  // In a file, uv takes no list with commas.
     append(lines, plan.packages.pip);
     for (const auto& line : plan.packages.project) {
         // With one hash in a file, pip wants one for every line.

@@ -121,6 +121,23 @@ void fit_gpus(const GpuNeeds& needs, const Machine& machine, const Catalog& cata
     }
 }
 
+std::optional<Finding> vc_runtime_problem(const Version& needed, const std::optional<Version>& of_python,
+                                          const Fact<Version>& of_system) {
+    if (of_python) {
+        const auto summary = say("fit.own-vc-runtime-old", {{"needed", needed}, {"version", *of_python}});
+        return *of_python < needed
+                   ? std::optional(error(cause::vc_runtime, summary).with_fix(say("fit.update-own-vc-runtime")))
+                   : std::nullopt;
+    }
+    if (!of_system.known || of_system.value >= needed) {
+        return std::nullopt;
+    }
+    const auto summary = of_system.value
+                             ? say("fit.vc-runtime-old", {{"needed", needed}, {"version", *of_system.value}})
+                             : say("fit.no-vc-runtime");
+    return error(cause::vc_runtime, summary).with_fix(say("sign.vc-runtime-fix"));
+}
+
 }  // namespace
 
 void Fit::add(const Fit& more) {
@@ -144,6 +161,11 @@ Fit fit(const Needs& needs, const Machine& machine, const Catalog& catalog) {
     if (needs.glibc && machine.glibc.value && *machine.glibc.value < *needs.glibc) {
         result.barriers.push_back(error(cause::system_library,
                                         say("fit.glibc", {{"needed", *needs.glibc}, {"glibc", *machine.glibc.value}})));
+    }
+    if (const auto problem = needs.vc_runtime ? vc_runtime_problem(*needs.vc_runtime, needs.vc_runtime_of_python,
+                                                                   machine.windows.vc_runtime)
+                                              : std::nullopt) {
+        result.findings.push_back(*problem);
     }
     if (needs.gpu) {
         fit_gpus(*needs.gpu, machine, catalog, result);

@@ -19,6 +19,9 @@ struct Needs {
     Strings cpu_features;
     std::optional<Version> glibc;
     std::optional<GpuNeeds> gpu;
+    std::optional<Version> vc_runtime;
+    /// The runtime beside the Python that will load it, which hides the system's.
+    std::optional<Version> vc_runtime_of_python;
 };
 
 struct Fit {

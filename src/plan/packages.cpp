@@ -106,8 +106,9 @@ void gather_wheel(const Candidate& candidate, const Situation& situation, Plan& 
     if (runtime) {
         append(packages.pip, runtime->pip);
         packages.conda_cuda = runtime->conda;
-        packages.cuda_hook = true;
     }
+    packages.cuda_folders = candidate.cuda_folders;
+    packages.cuda_hook = runtime || !packages.cuda_folders.empty();
     if (packages.jupyter) {
         packages.pip.emplace_back("ipykernel");
     }

@@ -116,6 +116,7 @@ void fill_plan(const Situation& situation, const Search& result, Plan& plan) {
     plan.python = chosen.python.version;
     plan.python_path = chosen.python.path;
     plan.supplies_python = chosen.python.supplied;
+    plan.python_from_conda = chosen.python.from_conda;
     plan.gpu = result.gpu;
     plan.cuda = chosen.cuda;
     plan.cudnn = chosen.cudnn;

@@ -26,7 +26,9 @@ struct Packages {
     Strings conda;
     /// CUDA and cuDNN from conda-forge, for a prefix inside the environment.
     Strings conda_cuda;
-    /// Whether TensorFlow has to be shown the way to CUDA libraries in the environment.
+    /// On Windows, the folders of an installed CUDA and cuDNN.
+    Strings cuda_folders;
+    /// Whether TensorFlow has to be shown the way to its CUDA libraries.
     bool cuda_hook = false;
     bool jupyter = false;
 };
@@ -40,6 +42,7 @@ struct Plan {
     /// The installed interpreter to use; empty when one is supplied.
     std::string python_path;
     bool supplies_python = false;
+    bool python_from_conda = false;
     bool gpu = false;
     std::optional<Version> cuda;
     std::optional<Version> cudnn;

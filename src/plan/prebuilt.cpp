@@ -79,8 +79,20 @@ Candidate with_cuda(Candidate candidate, const Release& release, const Situation
             keep_better(best, with_runtime(candidate, *runtime, release, situation));
         }
     }
-    keep_better(best, with_installed_cuda(candidate, release, situation));
+    auto installed = with_installed_cuda(candidate, release, situation);
+    // On Windows a toolkit that is there and fits spares a gigabyte from conda-forge. NVIDIA's wheels still come first.
+    if (best && !best->runtime->conda.empty() && !installed.cuda_folders.empty() && installed.works_as_is()) {
+        return installed;
+    }
+    keep_better(best, installed);
     return *best;
+}
+
+void fit_vc_runtime(Candidate& candidate, const Release& release, const Situation& situation) {
+    if (situation.os == Os::windows) {
+        candidate.fit.add(fit({.vc_runtime = release.vc_runtime, .vc_runtime_of_python = candidate.python.vc_runtime},
+                              situation.machine, situation.catalog));
+    }
 }
 
 void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, const Situation& situation) {
@@ -119,6 +131,7 @@ Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
     drop_pythons_beyond_glibc(candidate, release, situation);
     const bool later_series = candidate.version.series() > release.series;
     choose_python(candidate, situation, later_series ? Range(">=" + wheel.pythons.back().next(2).text()) : no_python());
+    fit_vc_runtime(candidate, release, situation);
     return gpu ? with_cuda(candidate, release, situation) : candidate;
 }
 
@@ -201,6 +214,7 @@ Candidate from_own_wheel(const WheelName& wheel, const Situation& situation, boo
     }
     choose_python(candidate, situation, wheel.pythons);
     const auto& release = situation.catalog.release_near(wheel.version);
+    fit_vc_runtime(candidate, release, situation);
     if (gpu && (wheel.package == "tensorflow-cpu" || wheel.package == "tensorflow-intel")) {
         candidate.fit.barriers.push_back(
             error(cause::no_gpu_build, say("plan.cpu-package", {{"package", wheel.package}})));

@@ -21,10 +21,12 @@ bool is_usable(const Python& python) {
     return python.bits.value_or(64) == 64 && python.variant.empty();
 }
 
-/// Of two in one series, the one that is less likely to be deleted from under the new environment.
+/// Of two in one series, the one that is less likely to be deleted from under the new environment. The Store's comes
+/// last: Windows sends what it writes under AppData to another folder.
 bool is_preferred(const Python& a, const Python& b) {
     const auto rank = [](const Python& p) {
-        return std::tuple(p.version->series(), p.origin != "venv" && p.origin != "conda", *p.version);
+        return std::tuple(p.version->series(), p.origin != "store", p.origin != "venv" && p.origin != "conda",
+                          *p.version);
     };
     return rank(a) > rank(b);
 }
@@ -147,7 +149,7 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
     const bool own_python =
         candidate.route == Route::conda || !uv_supports(chosen) || !conda_packages(situation).empty();
     if (best && (request.existing || !own_python)) {
-        candidate.python = {*best->version, best->path, false};
+        candidate.python = {*best->version, best->path, false, best->origin == "conda", best->vc_runtime};
     } else {
         candidate.python = {asked.exact().value_or(chosen)};
     }
@@ -155,7 +157,7 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
 
 void explain_python(const Candidate& candidate, const Situation& situation, Plan& plan) {
     const auto supported = supported_words(candidate.pythons);
-    const auto& [version, path, supplied] = candidate.python;
+    const auto& [version, path, supplied, from_conda, vc_runtime] = candidate.python;
     if (!has(candidate.pythons, version.series())) {
         plan.reasons.push_back(say("plan.python-asked", {{"python", version}}));
     } else if (!supplied) {

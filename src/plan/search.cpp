@@ -59,20 +59,31 @@ Finding about(const Candidate& newest, const Candidate& oldest, Finding finding)
     return finding;
 }
 
-/// Whether a working or newer driver is all that it lacks.
+/// Its errors, but for those that a plan for the CPU would have too.
+Findings gpu_obstacles(const Candidate& candidate) {
+    auto findings = candidate.fit.findings;
+    std::erase_if(findings, [](const Finding& f) {
+        return f.severity != Severity::error || f.cause == cause::compiler_missing || f.cause == cause::vc_runtime;
+    });
+    return findings;
+}
+
+/// Whether a working or newer driver is all that its GPU lacks.
 bool waits_for_driver(const Candidate& candidate) {
-    const auto& findings = candidate.fit.findings;
-    return candidate.possible() && !candidate.fit.unreliable && has_error(findings) &&
-           std::all_of(findings.begin(), findings.end(), [](const Finding& f) {
-               return f.severity != Severity::error || f.cause.starts_with("driver-");
-           });
+    const auto obstacles = gpu_obstacles(candidate);
+    return candidate.possible() && !candidate.fit.unreliable && !obstacles.empty() &&
+           std::all_of(obstacles.begin(), obstacles.end(),
+                       [](const Finding& f) { return f.cause.starts_with("driver-"); });
 }
 
 std::optional<Finding> why_not_gpu(const Search& attempt) {
     // A driver brings a current release, where an old toolkit would bring only an old one.
     const auto& others = attempt.passed_over;
     const auto with_driver = std::find_if(others.begin(), others.end(), waits_for_driver);
-    const auto nearest = with_driver != others.end() ? *with_driver : attempt.chosen;
+    auto nearest = with_driver != others.end() ? *with_driver : attempt.chosen;
+    if (nearest) {
+        std::erase_if(nearest->fit.findings, [](const Finding& f) { return f.cause == cause::vc_runtime; });
+    }
     const auto reasons = nearest ? merged_objections({*nearest}) : conflicts(others);
     auto finding = reasons.empty() ? error(cause::no_gpu_build, say("plan.no-gpu-candidate")) : reasons.front();
     finding.summary = say("plan.gpu-given-up", {{"why", finding.summary}});
@@ -91,12 +102,7 @@ Search search(const Situation& situation) {
     auto on_cpu = search_for(situation, false, true);
     const bool builds_anyway = on_cpu.chosen && on_cpu.chosen->route == Route::source;
     auto on_gpu = search_for(situation, true, builds_anyway);
-    const auto is_gpu_obstacle = [](const Finding& f) {
-        return f.severity == Severity::error && f.cause != cause::compiler_missing;
-    };
-    if (const auto& chosen = on_gpu.chosen;
-        chosen && !chosen->fit.unreliable &&
-        std::none_of(chosen->fit.findings.begin(), chosen->fit.findings.end(), is_gpu_obstacle)) {
+    if (const auto& chosen = on_gpu.chosen; chosen && !chosen->fit.unreliable && gpu_obstacles(*chosen).empty()) {
         return on_gpu;
     }
     on_cpu.gpu_given_up = why_not_gpu(on_gpu);

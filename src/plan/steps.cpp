@@ -55,6 +55,7 @@ class StepWriter {
         Step step{std::move(title),
                   {{"micromamba", verb, "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"},
                    installers_.micromamba}};
+        append(step.command.arguments, plan_.os == Os::windows ? Strings{"--no-shortcuts"} : Strings());
         append(step.command.arguments, specs);
         // The solver asks the driver which CUDA it serves, and a login node has none. The plan has settled that.
         if (plan_.cuda) {
@@ -102,17 +103,31 @@ class StepWriter {
         return uv_step(title, {"venv", "--no-project", "--allow-existing", "--python", python, layout_.root});
     }
 
+    /// conda's Python for Windows finds the DLLs of ssl and sqlite3 on PATH, where only activating conda puts them.
+    Steps reach_conda_dlls() const {
+        const auto* line =
+            R"(import os, sys; os.environ["PATH"] = os.path.join(sys.base_prefix, "Library", "bin") + ";" + os.environ.get("PATH", ""))";
+        return plan_.os == Os::windows ? Steps{file_step(site_file("_tensorup_conda.pth"), std::string(line) + "\n")}
+                                       : Steps();
+    }
+
+    std::string site_file(const std::string& name) const {
+        return Layout{plan_.os, layout_.site_packages(*plan_.python)}.path({name});
+    }
+
     void make_venv() {
         if (!plan_.supplies_python) {
             const auto by_name = plan_.os == Os::windows ? "python" : "python" + plan_.python->series().text();
             steps_.push_back(venv_from(plan_.python_path.empty() ? by_name : plan_.python_path));
+            append(steps_, plan_.python_from_conda ? reach_conda_dlls() : Steps());
             return;
         }
         // A supplied Python lives inside the environment, which then depends on no cache and goes with its folder.
         const Layout base{plan_.os, layout_.path({"lib", "tensorup-python"}), true};
-        const Steps from_conda = {
+        Steps from_conda = {
             conda_step(say("step.conda-python", {{"python", *plan_.python}}), "create", base.root, {python_spec()}),
             venv_from(base.python())};
+        append(from_conda, reach_conda_dlls());
         if (!uv_ || *plan_.python < Version("3.8")) {
             append(steps_, from_conda);
             return;
@@ -130,7 +145,10 @@ class StepWriter {
         if (lines.empty()) {
             return {};
         }
-        steps_.push_back(file_step(layout_.own_file(name), join(lines, "\n") + "\n"));
+        // Unless told, pip reads it in the system's code page.
+        const auto text = join(lines, "\n") + "\n";
+        const bool ascii = std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 128; });
+        steps_.push_back(file_step(layout_.own_file(name), ascii ? text : "# coding: utf-8\n" + text));
         return {option, layout_.own_file(name)};
     }
 
@@ -193,9 +211,13 @@ class StepWriter {
                                         layout_.path({"lib", "tensorup-cuda"}), plan_.packages.conda_cuda));
         }
         if (plan_.packages.cuda_hook) {
-            const Layout site{plan_.os, layout_.site_packages(*plan_.python)};
-            steps_.push_back(file_step(site.path({"_tensorup_cuda.py"}), catalog_.scripts.at("cuda_hook.py")));
-            steps_.push_back(file_step(site.path({"_tensorup_cuda.pth"}), "import _tensorup_cuda\n"));
+            if (plan_.os == Os::windows) {
+                // Also when empty, so that a list from an earlier install goes.
+                steps_.push_back(
+                    file_step(layout_.own_file("cuda-folders.txt"), join(plan_.packages.cuda_folders, "\n") + "\n"));
+            }
+            steps_.push_back(file_step(site_file("_tensorup_cuda.py"), catalog_.scripts.at("cuda_hook.py")));
+            steps_.push_back(file_step(site_file("_tensorup_cuda.pth"), "import _tensorup_cuda\n"));
         }
     }
 

@@ -42,6 +42,15 @@ bool Environment::is_conda_base() const {
     return kind == Kind::conda && is_folder(root / "condabin");
 }
 
+Variables activation_variables(const Layout& layout) {
+    if (layout.os != Os::windows || !layout.conda || host_os() != Os::windows) {
+        return {};
+    }
+    return {{"PATH", join({layout.root, layout.path({"Library", "mingw-w64", "bin"}), layout.path({"Library", "bin"}),
+                           layout.path({"Scripts"}), variable("PATH").value_or("")},
+                          ";")}};
+}
+
 std::optional<fs::path> active_environment() {
     const auto venv = variable("VIRTUAL_ENV");
     const auto active = venv ? venv : variable("CONDA_PREFIX");

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "os/files.h"
+#include "os/process.h"
 #include "python/layout.h"
 
 namespace tensorup {
@@ -30,6 +30,9 @@ struct Environment {
     fs::path root;
     Kind kind = Kind::nothing;
 };
+
+/// What the interpreter of an environment that is not activated needs: on Windows, conda keeps its DLLs on PATH.
+Variables activation_variables(const Layout& layout);
 
 /// The activated venv or conda environment.
 std::optional<fs::path> active_environment();

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "machine/machine_json.h"
+#include "os/system.h"
 
 namespace tensorup {
 namespace {
@@ -113,7 +114,8 @@ std::string document(const Json& body, const Findings& findings, const Messages&
         json["findings"].push_back(finding_json(finding, messages));
     }
     hide_all_passwords(json);
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    // PowerShell reads a program's output in the console's code page, and only ASCII comes through that unharmed.
+    return json.dump(2, ' ', host_os() == Os::windows, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace

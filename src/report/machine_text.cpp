@@ -43,6 +43,25 @@ Text tool_line(const Tool& tool) {
     return fmt::format("{:<15} {}", tool.name + " " + (tool.version ? tool.version->text() : "?"), tool.path);
 }
 
+Text on_or_off(const std::optional<bool>& flag) {
+    return !flag ? unknown() : (*flag ? say("report.on") : say("report.off"));
+}
+
+Text fact_words(const Fact<Version>& fact) {
+    return fact.is_absent() ? say("report.none") : or_unknown(fact.value);
+}
+
+std::vector<Text> windows_lines(const WindowsFacts& windows) {
+    if (windows == WindowsFacts()) {
+        return {};
+    }
+    const auto& wsl2 = windows.wsl2;
+    return {say("report.vc-runtime", {{"version", fact_words(windows.vc_runtime)}}),
+            say("report.rights", {{"paths", on_or_off(windows.long_paths)}, {"links", on_or_off(windows.symlinks)}}),
+            say("report.wsl2",
+                {{"names", !wsl2 ? unknown() : (wsl2->empty() ? say("report.none") : Text(join(*wsl2, ", ")))}})};
+}
+
 }  // namespace
 
 std::string TextReport::row(const Text& label, const std::vector<Text>& values) const {
@@ -65,8 +84,8 @@ std::string TextReport::machine(const Machine& machine) const {
            row(say("report.memory"), {gigabytes(machine.memory_mb)}) +
            row(say("report.disk"), {say("report.free", {{"size", gigabytes(machine.disk_free_mb)}})}) +
            row(say("report.gpus"), listed(machine.gpus, gpu_line)) +
-           row(say("report.driver"),
-               {machine.driver.is_absent() ? say("report.none") : or_unknown(machine.driver.value)}) +
+           row(say("report.driver"), {fact_words(machine.driver)}) +
+           row(say("report.windows"), windows_lines(machine.windows)) +
            row(say("report.pythons"), listed(machine.pythons, python_line)) +
            row(say("report.tools"), listed(machine.tools, tool_line));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "os/command_line.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
 
@@ -123,11 +124,21 @@ std::string TextReport::verification(const Verification& verification) const {
 std::string TextReport::next_steps(const Installation& installation) const {
     const auto& layout = installation.layout;
     const auto shell = shell_of(layout.os);
-    const auto script = layout.os == Os::windows ? Strings{layout.path({"Scripts", "Activate.ps1"})}
-                                                 : Strings{".", layout.path({"bin", "activate"})};
-    std::string text = line(layout.conda ? say("report.use-conda", {{"python", command_line({layout.python()}, shell)},
-                                                                    {"env", quote(layout.root, shell)}})
-                                         : say("report.use", {{"command", command_line(script, shell)}}));
+    std::string text;
+    if (layout.conda) {
+        text = line(say("report.use-conda",
+                        {{"python", command_line({layout.python()}, shell)}, {"env", quote(layout.root, shell)}}));
+    } else if (layout.os == Os::windows) {
+        // As it comes, Windows PowerShell refuses to run any script. The policy changes for that window alone.
+        const auto in_powershell = "Set-ExecutionPolicy -Scope Process Bypass -Force; " +
+                                   command_line({layout.path({"Scripts", "Activate.ps1"})}, shell);
+        const auto in_cmd = batch_command_line({layout.path({"Scripts", "activate.bat"})});
+        text = line(say("report.use-python", {{"python", layout.python()}})) +
+               line(say("report.use-in-powershell", {{"command", in_powershell}}), "  ") +
+               line(say("report.use-in-cmd", {{"command", in_cmd.value_or("")}}), "  ");
+    } else {
+        text = line(say("report.use", {{"command", command_line({".", layout.path({"bin", "activate"})}, shell)}}));
+    }
     if (installation.plan.packages.jupyter) {
         const Strings share = {layout.python(), "-m", "ipykernel", "install", "--user", "--name", kernel_name};
         text += line(say("report.share-kernel", {{"command", command_line(share, shell)}}));

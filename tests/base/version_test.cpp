@@ -80,7 +80,7 @@ RC_GTEST_PROP(Range, OverlapsWheneverAVersionIsInBoth, ()) {
     const auto version = *small_version();
     RC_ASSERT(!(a.contains(version) && b.contains(version)) || a.overlaps(b));
     const auto witness = (a & b).lowest();
-    RC_ASSERT(!witness || (a.contains(*witness) && b.contains(*witness)));
+    RC_ASSERT((!witness || (a.contains(*witness) && b.contains(*witness))));
 }
 
 }  // namespace

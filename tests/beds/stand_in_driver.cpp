@@ -102,7 +102,8 @@ std::vector<Gpu> read_gpus() {
     for (std::string item; std::getline(list, item, ';');) {
         const std::size_t colon = item.rfind(':');
         Gpu gpu{item.substr(0, colon)};
-        if (colon == std::string::npos || std::sscanf(item.c_str() + colon, ":%d.%d", &gpu.major, &gpu.minor) != 2) {
+        std::istringstream capability(item.substr(colon + 1));
+        if (char dot = 0; colon == std::string::npos || !(capability >> gpu.major >> dot >> gpu.minor)) {
             std::fprintf(stderr, "STAND_IN_GPUS: expected NAME:MAJOR.MINOR, found \"%s\"\n", item.c_str());
             std::abort();
         }
@@ -126,7 +127,7 @@ int initialize(const char* variable) {
         std::raise(SIGSEGV);
         std::abort();
     }
-    return std::atoi(behaviour.c_str());
+    return std::stoi(behaviour);
 }
 
 int describe_error(int code, const char* ErrorText::*field, const char** text) {
@@ -222,7 +223,7 @@ EXPORT int cuInit(unsigned /*flags*/) {
 }
 
 EXPORT int cuDriverGetVersion(int* version) {
-    *version = std::atoi(setting("STAND_IN_CUDA", "12080").c_str());
+    *version = std::stoi(setting("STAND_IN_CUDA", "12080"));
     return cuda_success;
 }
 

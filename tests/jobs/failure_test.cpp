@@ -1,6 +1,7 @@
 #include "jobs/failure.h"
 
 #include "jobs/record.h"
+#include "os/system.h"
 #include "support/support.h"
 
 namespace tensorup {
@@ -34,6 +35,19 @@ TEST(Failure, DoesNotBlameAHarmlessWarning) {
                   "ValueError: something new");
     EXPECT_EQ(finding.cause, "unknown");
     EXPECT_EQ(words(finding.evidence.back().text), "ValueError: something new");
+}
+
+TEST(Failure, OnWindowsSaysNoMoreThanTheOutputShows) {
+    EXPECT_EQ(explained("import", "ImportError: Could not find the DLL(s) 'msvcp140.dll or msvcp140_1.dll'.").cause,
+              "vc-runtime");
+    EXPECT_EQ(explained("import",
+                        "ImportError: DLL load failed: The specified module could not be found.\n"
+                        "ModuleNotFoundError: No module named '_pywrap_tensorflow_internal'")
+                  .cause,
+              "unknown");
+    // Error 112 is a full disk only on Windows.
+    EXPECT_EQ(explained("install", "Espace insuffisant sur le disque. (os error 112)").cause,
+              host_os() == Os::windows ? "disk-full" : "unknown");
 }
 
 TEST_F(Records, OfSchemaOneStayReadable) {

@@ -1,3 +1,4 @@
+#include "machine/probe_cuda.h"
 #include "machine/probe_gpus.h"
 #include "machine/probe_pythons.h"
 #include "machine/probe_tools.h"
@@ -47,7 +48,7 @@ TEST(ProbeGpus, LeavesUnknownWhatAFailingDriverHides) {
 }
 
 TEST(ProbePythons, LeavesUnknownWhatIsNoPython) {
-    EXPECT_EQ(describe_python(MISBEHAVE), Python{.path = MISBEHAVE});
+    EXPECT_EQ(describe_python(MISBEHAVE), Python{.path = to_utf8(MISBEHAVE)});
 }
 
 TEST_F(ProbeTools, FindsTheVersionInABanner) {
@@ -64,6 +65,9 @@ TEST_F(ProbeTools, ReadsCudaAndCudnnOfEveryAge) {
     write("old/version.txt", "CUDA Version 9.0.176\r\n");
     write("old/include/cudnn.h", "#define CUDNN_MAJOR      7\r\n#define CUDNN_MINOR      2\r\n");
     write("debian/include/cuda.h", "#define CUDA_VERSION 11080\n");
+    write("old/extras/CUPTI/libx64/cupti64_90.dll", "");
+    write("installer/include/12.6/cudnn_version.h", "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 5\n");
+    write("copied/bin/cudnn64_7.dll", "");
     const auto versions = [&](const char* root) {
         Strings found;
         for (const auto& tool : cuda_tools_in(folder() / root)) {
@@ -72,7 +76,9 @@ TEST_F(ProbeTools, ReadsCudaAndCudnnOfEveryAge) {
         return found;
     };
     EXPECT_EQ(versions("new"), (Strings{"cuda 12.6.3", "cudnn 9.3.1"}));
-    EXPECT_EQ(versions("old"), (Strings{"cuda 9.0.176", "cudnn 7.2.0"}));
+    EXPECT_EQ(versions("old"), (Strings{"cuda 9.0.176", "cudnn 7.2.0", "cupti 9.0.176"}));
+    EXPECT_EQ(versions("installer"), Strings{"cudnn 9.5.0"});
+    EXPECT_EQ(versions("copied"), Strings{"cudnn 7"});
     EXPECT_EQ(versions("debian"), Strings{"cuda 11.8"});
     EXPECT_EQ(versions("nothing"), Strings());
 }

@@ -44,12 +44,18 @@ bool wheel_runs(const Wheel& wheel, const Machine& machine) {
            (wheel.os == Os::windows || (wheel.glibc <= machine.glibc.value && release.glibc <= machine.glibc.value));
 }
 
+bool has_vc_runtime(const Version& tensorflow, const Machine& machine) {
+    const auto& runtime = machine.windows.vc_runtime;
+    return !runtime.known || runtime.value >= shipped_catalog().release_near(tensorflow).vc_runtime;
+}
+
 void check_wheel(const Plan& plan, const Machine& machine) {
     const auto& catalog = shipped_catalog();
     RC_ASSERT(std::any_of(catalog.wheels.begin(), catalog.wheels.end(), [&](const Wheel& wheel) {
         return wheel.package == plan.package && wheel.version == plan.tensorflow && wheel_runs(wheel, machine) &&
                has(wheel.pythons, plan.python->series());
     }));
+    RC_ASSERT(has_vc_runtime(*plan.tensorflow, machine) != has(causes(plan.findings, Severity::error), "vc-runtime"));
     if (const auto& release = catalog.release_near(*plan.tensorflow); plan.gpu) {
         RC_ASSERT(plan.package == release.gpu_package && has(release.gpu_on, plan.os));
         RC_ASSERT(release.loads_cuda.contains(*plan.cuda) && is_runnable(release.code, machine));
@@ -73,7 +79,7 @@ void check_source(const Plan& plan, const Machine& machine) {
     const auto flags = lower(join(build.cpu_flags, " "));
     RC_ASSERT(!flags.empty() && (has(*machine.cpu_features, "avx") || !contains(flags, "avx")));
     RC_ASSERT(has(*machine.cpu_features, "avx2") == contains(flags, "avx2"));
-    RC_ASSERT(build.build_system == "cmake" || release.build.bazel_accepts.contains(*build.bazel));
+    RC_ASSERT((build.build_system == "cmake" || release.build.bazel_accepts.contains(*build.bazel)));
     RC_ASSERT(!build.xla || plan.os == Os::linux);
     const auto& compilers = release.build.compilers.at(build.compiler);
     RC_ASSERT(
@@ -92,7 +98,7 @@ void check_request_is_met(const Plan& plan, const Request& request, const Machin
     RC_ASSERT(request.tensorflow.contains(*plan.tensorflow) && request.python.contains(*plan.python));
     RC_ASSERT(request.route.value_or(plan.route) == plan.route);
     RC_ASSERT(request.device == Device::any || plan.gpu == (request.device == Device::gpu));
-    RC_ASSERT(!request.cuda || (plan.gpu && plan.cuda->starts_with(*request.cuda)));
+    RC_ASSERT((!request.cuda || (plan.gpu && plan.cuda->starts_with(*request.cuda))));
     RC_ASSERT(plan.supplies_python || has(*machine.pythons, Python{plan.python, 64, plan.python_path}));
 }
 
@@ -132,7 +138,8 @@ RC_GTEST_PROP(EveryPlan, ForTheCpuIsTheNewestWheelThatRuns, ()) {
     const auto& catalog = shipped_catalog();
     const auto newest = std::find_if(catalog.wheels.begin(), catalog.wheels.end(), [&](const Wheel& wheel) {
         return request.tensorflow.contains(wheel.version) && wheel.version >= catalog.oldest_unasked &&
-               wheel.package != "tensorflow-gpu" && wheel_runs(wheel, machine);
+               wheel.package != "tensorflow-gpu" && wheel_runs(wheel, machine) &&
+               has_vc_runtime(wheel.version, machine);
     });
     RC_PRE(newest != catalog.wheels.end());
     const auto plan = make_plan(request, machine, catalog);

@@ -24,6 +24,14 @@ inline Machine random_machine() {
     if (machine.os_kind == "linux") {
         machine.glibc.value = Version(one_of({"2.12", "2.17", "2.27", "2.31", "2.39", "2.39"}));
     }
+    if (machine.os_kind == "windows" && !one_in(5)) {
+        machine.windows = {
+            {true, Version::parse(one_of({"", "14.0.24215", "14.29.30139", "14.44.35211", "14.44.35211"}))},
+            one_in(2),
+            one_in(2),
+            split(one_of({"", "Ubuntu"}), " "),
+            split(one_of({"", "C:\\New Folder"}), ";")};
+    }
     const std::string sse = "sse2 pni ssse3 sse4_1 sse4_2 popcnt";
     machine.cpu_features =
         split(one_of({"sse2 pni ssse3", sse, sse + " avx", sse + " avx avx2 fma", sse + " avx avx2 fma"}), " ");

@@ -12,10 +12,11 @@ import contextlib
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
@@ -27,7 +28,6 @@ RUNTIME = [
     *("msvcp140", "msvcp140_1", "msvcp140_2", "msvcp140_atomic_wait", "msvcp140_codecvt_ids"),
     *("vcruntime140", "vcruntime140_1", "vcruntime140_threads", "concrt140", "vcomp140"),
 ]
-RUNTIME_KEY = r"HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft\VisualStudio\14.0\VC\Runtimes\x64"
 # Wine would hide a missing runtime behind its own, offer to download Mono and Gecko, and hold a crash in its debugger.
 OVERRIDES = ",".join(RUNTIME) + "=n;ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 PIP_SETTINGS = {"index-url", "extra-index-url", "trusted-host", "proxy", "cert", "client-cert", "default-timeout"}
@@ -58,7 +58,9 @@ def _network_settings() -> dict[str, object]:
     return {name: Path(value) if value.startswith("/") else value for name, value in settings.items()}
 
 
-def _registry_value(value: str | int) -> str:
+def _registry_value(value: str | int | bytes) -> str:
+    if isinstance(value, bytes):
+        return "hex:" + value.hex(",")
     if isinstance(value, int):
         return f"dword:{value:08x}"
     return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
@@ -150,7 +152,7 @@ class Wine:
     ) -> subprocess.CompletedProcess[str]:
         return finish(self.start(*command, cwd=cwd, cpu=cpu, **variables), answer, seconds)
 
-    def register(self, keys: Mapping[str, Mapping[str, str | int]]) -> None:
+    def register(self, keys: Mapping[str, Mapping[str, str | int | bytes]]) -> None:
         """Writes to the registry. The value named "" is a key's default, and "-KEY" deletes a key."""
         lines = ["Windows Registry Editor Version 5.00"]
         for key, values in keys.items():
@@ -160,18 +162,28 @@ class Wine:
         file.write_text("\r\n".join([*lines, ""]), encoding="utf-16")
         self._detached(LOADER, "reg", "import", file)
 
-    def install_python(self, version: str) -> Path:
-        """Installs conda-forge's CPython, laid out and registered as python.org's installer does for one user."""
-        return self._place_python(version, self._unpack(f"python={version}", "pip"))
+    @contextlib.contextmanager
+    def without_runtime(self) -> Iterator[None]:
+        files = [file for name in RUNTIME if (file := self.system32 / f"{name}.dll").exists()]
+        for file in files:
+            file.rename(file.with_suffix(".away"))
+        try:
+            yield
+        finally:
+            for file in files:
+                file.with_suffix(".away").rename(file)
 
-    def install_runtime(self, version: str) -> None:
-        """Replaces the Visual C++ runtime, as its redistributable would. `version` is one such as 14.28."""
-        self._place_runtime(self._unpack(f"vs2015_runtime={version}"))
-
-    def remove_runtime(self) -> None:
-        for name in RUNTIME:
-            (self.system32 / f"{name}.dll").unlink(missing_ok=True)
-        self.register({"-" + RUNTIME_KEY: {}})
+    @contextlib.contextmanager
+    def proxy(self, server: str) -> Iterator[None]:
+        """Sets the user's proxy, in the record that Windows' settings write."""
+        key = r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Internet Settings\Connections"
+        direct_or_proxy = 3
+        record = struct.pack("<4I", 0x46, 0, direct_or_proxy, len(server)) + server.encode() + bytes(40)
+        self.register({key: {"DefaultConnectionSettings": record}})
+        try:
+            yield
+        finally:
+            self.register({"-" + key: {}})
 
     def install_driver(self) -> None:
         """Installs the stand-in NVIDIA driver, whose STAND_IN_ variables then describe the GPUs."""
@@ -240,13 +252,9 @@ class Wine:
         return records[0].name.split("-")[-2]
 
     def _place_runtime(self, prefix: Path) -> None:
-        self.remove_runtime()
         for name in RUNTIME:
             if (prefix / f"{name}.dll").exists():
                 shutil.copy(prefix / f"{name}.dll", self.system32)
-        version = self._version_of(prefix, "vc14_runtime", "vs2015_runtime")
-        numbers = dict(zip(("Major", "Minor", "Bld"), map(int, version.split(".")), strict=True))
-        self.register({RUNTIME_KEY: {"Installed": 1, "Version": f"v{version}.00", **numbers, "Rbld": 0}})
 
     def _place_python(self, version: str, prefix: Path) -> Path:
         full = self._version_of(prefix, "python")
@@ -264,6 +272,10 @@ class Wine:
                 dll.unlink()
         for name in ("lib", "bin", "Library", "conda-meta"):
             shutil.rmtree(prefix / name, ignore_errors=True)
+        # From 3.12 Python asks WMI, after which uv waits for ever, and copies with a function that Wine 8 lacks.
+        if (prefix / "DLLs/_wmi.pyd").exists():
+            (prefix / "DLLs/_wmi.pyd").unlink()
+            (prefix / "Lib/sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2\n")
 
         place = self.home / "AppData/Local/Programs/Python" / ("Python" + series.replace(".", ""))
         place.parent.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@
 #include "jobs/record.h"
 #include "machine/probe.h"
 #include "machine/probe_pythons.h"
+#include "os/entries.h"
 #include "os/sha256.h"
 #include "os/system.h"
 
@@ -16,20 +17,21 @@ namespace {
 
 // The newest release unpacks to about four times its download.
 constexpr long long unpacked_per_download = 4;
+// Windows allows 259 characters, and the wheels' longest paths take 170 after \Lib\site-packages\ has taken 19.
+constexpr size_t longest_windows_root = 70;
 
 /// Changes when a wheel or a project given by its path does.
 std::string stamp_of(const std::string& location) {
-    std::error_code code;
-    const auto time = fs::last_write_time(to_path(location), code);
-    return code || is_folder(to_path(location)) ? "" : std::to_string(time.time_since_epoch().count());
+    const auto facts = look_through_links(to_path(location));
+    return facts.kind == EntryKind::file ? std::to_string(facts.modified) : "";
 }
 
 std::string fingerprint(const Plan& plan, const Request& request, const Catalog& catalog) {
     const auto& packages = plan.packages;
     Strings parts = {std::string(route_name(plan.route)), plan.gpu ? "gpu" : "cpu", stamp_of(request.wheel),
                      packages.cuda_hook ? catalog.scripts.at("cuda_hook.py") : ""};
-    for (const auto* list :
-         {&packages.pip, &packages.project, &packages.constraints, &packages.conda, &packages.conda_cuda}) {
+    for (const auto* list : {&packages.pip, &packages.project, &packages.constraints, &packages.conda,
+                             &packages.conda_cuda, &packages.cuda_folders}) {
         parts.push_back(join(*list, "\n"));
     }
     for (const auto& requirement : request.project.requirements) {
@@ -104,9 +106,11 @@ class InstallJob {
         settings_ = index_settings(root_, asked);
         const bool older_there = target && target->glibc.value && target->glibc.value < here_.glibc.value;
         installers_ = configure_installers(settings_, asked, older_there ? target->glibc.value : std::nullopt);
+        installers_.pip.variables.merge(activation_variables(result.layout));
         if (plan.route != Route::none && !is_current()) {
             write_steps();
             check_space();
+            check_path_length();
         }
         return {};
     }
@@ -152,6 +156,16 @@ class InstallJob {
                     cause::disk_full,
                     say("install.little-space", {{"path", to_utf8(place)}, {"free", *free}, {"needed", needed}})));
             }
+        }
+    }
+
+    void check_path_length() {
+        if (const auto length = root_.native().size();
+            here_.windows.long_paths == false && length > longest_windows_root) {
+            result.plan.findings.push_back(
+                warning(cause::long_path,
+                        say("install.long-path", {{"length", length}, {"limit", longest_windows_root}}))
+                    .with_fix(say("sign.long-path-fix")));
         }
     }
 

@@ -1,5 +1,6 @@
 #include "jobs/install/settings.h"
 
+#include "os/proxy.h"
 #include "os/system.h"
 #include "python/pip_config.h"
 
@@ -24,6 +25,10 @@ Strings uv_platform(const Version& glibc) {
 /// settings in the real one.
 Variables micromamba_variables(const fs::path& cache) {
     Variables variables = {{"HOME", to_utf8(cache / "home")}, {"XDG_CACHE_HOME", to_utf8(cache)}};
+    if (host_os() == Os::windows) {
+        variables["USERPROFILE"] = to_utf8(cache / "home");
+        variables["APPDATA"] = variables["LOCALAPPDATA"] = to_utf8(cache);
+    }
     set_unless_user_did(variables, "MAMBA_ROOT_PREFIX", to_utf8(cache));
     const std::map<std::string, Strings> settings = {{"CONDARC", {".conda/.condarc", ".conda/condarc", ".condarc"}},
                                                      {"MAMBARC", {".mamba/.mambarc", ".mamba/mambarc", ".mambarc"}},
@@ -37,6 +42,28 @@ Variables micromamba_variables(const fs::path& cache) {
         }
     }
     return variables;
+}
+
+void adapt_to_windows(Installers& installers, const IndexSettings& settings) {
+    // Into a pipe Python writes the system's code page, and fails on a user name from outside it.
+    installers.pip.variables["PYTHONIOENCODING"] = "utf-8";
+    // pip asks Windows about certificates, and so knows a company's own authority. uv has to be told to.
+    if (settings.certificates.empty() && !variable("UV_SYSTEM_CERTS") && !variable("UV_NATIVE_TLS")) {
+        installers.uv.variables["UV_SYSTEM_CERTS"] = installers.uv.variables["UV_NATIVE_TLS"] = "1";
+    }
+    // Of the three, micromamba reads none of Windows' proxy settings, and none follows a set-up script.
+    const auto outside = settings.index_url.empty() ? "https://www.tensorflow.org/" : settings.index_url;
+    if (const auto proxy = settings.proxy.empty() ? system_proxy(outside) : std::nullopt) {
+        for (auto* variables : {&installers.uv.variables, &installers.pip.variables, &installers.micromamba}) {
+            for (const auto& [name, value] : {std::pair("HTTP_PROXY", proxy->http),
+                                              {"HTTPS_PROXY", proxy->https},
+                                              {"NO_PROXY", proxy->exceptions}}) {
+                if (!value.empty()) {
+                    (*variables)[name] = value;
+                }
+            }
+        }
+    }
 }
 
 }  // namespace
@@ -61,8 +88,7 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     const auto cache = cache_folder();
     set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
     // uv makes a folder for stored passwords just to lock it. One that the user has filled is left in use.
-    if (!path_exists(to_path(variable("XDG_DATA_HOME").value_or(to_utf8(home_folder() / ".local/share"))) /
-                     "uv/credentials")) {
+    if (!path_exists(uv_data_folder() / "credentials")) {
         set_unless_user_did(uv, "UV_CREDENTIALS_DIR", to_utf8(cache / "uv-credentials"));
     }
     set_unless_user_did(installers.pip.variables, "PIP_CACHE_DIR", to_utf8(cache / "pip"));
@@ -76,6 +102,9 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
 
     installers.micromamba = micromamba_variables(cache / "conda");
+    if (host_os() == Os::windows) {
+        adapt_to_windows(installers, settings);
+    }
     if (older_glibc) {
         append(installers.uv.arguments, uv_platform(*older_glibc));
         installers.micromamba["CONDA_OVERRIDE_GLIBC"] = older_glibc->text();

@@ -14,6 +14,20 @@ std::string program_file(const std::string& name) {
     return host_os() == Os::windows ? name + ".exe" : name;
 }
 
+Finding why_it_does_not_run(const Installer& installer, const Machine& machine) {
+    const auto summary = say("tools.does-not-run", {{"tool", installer.name}});
+    const auto download = installer.download.find(host_os());
+    const auto needed = download != installer.download.end() ? download->second.vc_runtime : std::nullopt;
+    if (const auto& runtime = machine.windows.vc_runtime; needed && runtime.known && runtime.value < needed) {
+        return error(cause::vc_runtime, say("tools.needs-vc-runtime",
+                                            {{"summary", summary},
+                                             {"needed", *needed},
+                                             {"version", runtime.value ? Text(*runtime.value) : say("report.none")}}))
+            .with_fix(say("sign.vc-runtime-fix"));
+    }
+    return error(cause::build_tool_missing, summary);
+}
+
 }  // namespace
 
 Result<std::string> Toolbox::find(const std::string& name) {
@@ -42,7 +56,7 @@ Result<std::string> Toolbox::find(const std::string& name) {
     }
     TRY(fetched);
     if (!works(fresh)) {
-        return fail(cause::build_tool_missing, say("tools.does-not-run", {{"tool", name}}));
+        return fail(why_it_does_not_run(installer, machine_));
     }
     TRY(move_path(fresh, kept));
     return found_[name] = to_utf8(kept);
@@ -80,7 +94,7 @@ Result<> Toolbox::from_release(const Installer& installer, const fs::path& scrat
     if (!installer.download.contains(host_os()) || settings_.no_index) {
         return fail(error(cause::build_tool_missing, say("tools.missing", {{"tool", installer.name}})).with_fix(fix));
     }
-    const auto& [url, hash, member] = installer.download.at(host_os());
+    const auto& [url, hash, member, vc_runtime] = installer.download.at(host_os());
     progress_.stage(say("tools.from-release", {{"tool", installer.name}, {"url", url}}));
     auto program = download_checked(url, hash, {settings_.proxy, to_path(settings_.certificates)}, scratch);
     if (!program) {

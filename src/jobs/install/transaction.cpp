@@ -9,6 +9,8 @@
 
 #include <utility>
 
+#include "os/entries.h"
+
 namespace tensorup {
 namespace {
 
@@ -29,32 +31,28 @@ bool is_part(const fs::path& entry, bool conda) {
 bool is_written_in_place(const fs::path& file) {
     const auto extension = file.extension();
     return file.filename() == "history" || extension == ".pth" || extension == ".cfg" ||
-           file.parent_path().filename() == "bin" || file.parent_path().parent_path().filename() == "kernels";
+           has(Strings{"bin", "Scripts"}, to_utf8(file.parent_path().filename())) ||
+           file.parent_path().parent_path().filename() == "kernels";
 }
 
 Result<> link_tree(const fs::path& from, const fs::path& to) {
     if (was_interrupted()) {
         return fail(cause::interrupted, say("os.interrupted"));
     }
+    constexpr uintmax_t small_file = 1U << 16U;
+    const auto facts = look_at(from);
     std::error_code code;
-    const auto status = fs::symlink_status(from, code);
-    if (fs::is_symlink(status)) {
-        fs::copy_symlink(from, to, code);
-    } else if (fs::is_directory(status)) {
-        fs::create_directory(to, from, code);
+    if (facts.kind == EntryKind::folder) {
+        code = make_folder(to, from);
         for (const auto& entry : code ? std::vector<fs::path>() : list_folder(from)) {
             TRY(link_tree(entry, to / entry.filename()));
         }
-    } else if (fs::is_regular_file(status)) {
-        constexpr uintmax_t small = 1U << 16U;
-        const bool copy = is_written_in_place(from) && fs::file_size(from, code) < small;
-        if (!copy) {
-            fs::create_hard_link(from, to, code);
-        }
-        // Python trusts its compiled files by the time on their source.
-        if ((copy || code) && fs::copy_file(from, to, code)) {
-            fs::last_write_time(to, fs::last_write_time(from, code), code);
-        }
+    } else if (facts.kind == EntryKind::link) {
+        code = copy_entry(from, to);
+    } else if (facts.kind == EntryKind::file) {
+        // Python trusts its compiled files by the time on their source, so a copy keeps that.
+        const bool copy = is_written_in_place(from) && facts.size < small_file;
+        code = copy || hard_link(from, to) ? copy_entry(from, to) : code;
     }
     return code ? Result<>(fail(file_error(to, code))) : Result<>();
 }
@@ -132,12 +130,17 @@ Transaction::~Transaction() {
     if (root_.empty() || is_unfinished(root_) || path_exists(own(root_, "install.json"))) {
         return;
     }
-    remove_tree(root_ / Layout::own_folder);
-    // fs::remove takes a folder only when it is empty.
-    std::error_code code;
+    for (const auto& entry : list_folder(root_ / Layout::own_folder)) {
+        if (entry.filename() != "lock") {
+            remove_tree(entry);
+        }
+    }
+    lock_.remove();
+    // A folder goes only when it is empty, so a run that was waiting keeps its new lock.
+    remove_entry(root_ / Layout::own_folder);
     const auto outermost = first_made_.native().size();
     for (auto folder = root_;
-         outermost > 0 && folder.native().size() >= outermost && is_folder(folder) && fs::remove(folder, code);) {
+         outermost > 0 && folder.native().size() >= outermost && is_folder(folder) && !remove_entry(folder);) {
         folder = folder.parent_path();
     }
 }
@@ -162,7 +165,9 @@ Result<> Transaction::begin() {
 Result<> Transaction::commit() {
     TRY(remove_tree(own(root_, "creating")));
     TRY(remove_tree(own(root_, "before") / "names"));
-    return remove_tree(own(root_, "before"));
+    // Windows keeps the files of a Python that is still running. The next run takes them away.
+    remove_tree(own(root_, "before"));
+    return {};
 }
 
 Result<> Transaction::roll_back() {

@@ -106,6 +106,7 @@ class Verifier {
         if (const auto written = write_file(scratch_ / name, catalog_.scripts.at(name)); !written) {
             result_.findings.push_back(written.error());
         }
+        variables.merge(activation_variables(environment_.layout()));
         variables["PYTHONIOENCODING"] = "utf-8";
         if (options_.keep_bytecode) {
             variables["PYTHONDONTWRITEBYTECODE"] = std::nullopt;
@@ -134,9 +135,9 @@ class Verifier {
             return;
         }
         const auto site = to_path(environment_.layout().site_packages(*python));
-        const auto own = to_utf8(real_path(site));
-        if (is_folder(site / "tensorflow") && !result_.location.starts_with(own) &&
-            real_path(site / "tensorflow/__init__.py").parent_path() != to_path(result_.location)) {
+        const auto loaded = path_identity(to_path(result_.location));
+        if (is_folder(site / "tensorflow") && !loaded.starts_with(path_identity(site)) &&
+            path_identity(real_path(site / "tensorflow/__init__.py").parent_path()) != loaded) {
             result_.findings.push_back(
                 error(cause::shadowed_import, say("verify.shadowed", {{"location", result_.location}}))
                     .with_fix(say("verify.shadowed-fix")));
@@ -177,7 +178,7 @@ class Verifier {
                           .with_fix(say("verify.elsewhere", {{"env", to_utf8(environment_.root)}}));
         } else if (const auto known = recognise(outcome_.err, "no-gpu", catalog_)) {
             finding = *known;
-        } else if (machine_.driver_cuda) {
+        } else if (machine_.driver_cuda && host_os() == Os::linux) {
             // The probe asks the driver for its CUDA level only when NVML has failed.
             finding = error(cause::driver_missing, say("verify.no-nvml")).with_fix(say("verify.no-nvml-fix"));
         }

@@ -1,0 +1,18 @@
+// GLib's copy of win-iconv comes without its header.
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef void* iconv_t;
+
+iconv_t iconv_open(const char* to, const char* from);
+size_t iconv(iconv_t converter, char** in, size_t* in_left, char** out, size_t* out_left);
+int iconv_close(iconv_t converter);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,32 @@
+# The targets of every package in build/windows/libraries. Each package's configuration file there includes this one.
+if(TARGET CURL::libcurl)
+  return()
+endif()
+
+# windows_library(TARGET [LINK library...] [DEFINE macro...])
+function(windows_library target)
+  cmake_parse_arguments(LIBRARY "" "" "LINK;DEFINE" ${ARGN})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE "${WINDOWS_LIBRARIES}/include")
+  target_link_libraries(${target} INTERFACE ${LIBRARY_LINK})
+  target_compile_definitions(${target} INTERFACE ${LIBRARY_DEFINE})
+endfunction()
+
+block()
+  set(built "${WINDOWS_LIBRARIES}/lib")
+  set(debian "${WINDOWS_MINGW}/lib")
+
+  windows_library(CLI11::CLI11)
+  windows_library(CURL::libcurl LINK "${built}/libcurl.a" ws2_32 crypt32 bcrypt advapi32 DEFINE CURL_STATICLIB)
+  windows_library(fmt::fmt DEFINE FMT_HEADER_ONLY)
+  windows_library(GTest::gtest LINK "${built}/libgtest.a")
+  windows_library(GTest::gtest_main LINK "${built}/libgtest_main.a" GTest::gtest)
+  windows_library(Iconv::Iconv LINK "${built}/libiconv.a")
+  windows_library(LibArchive::LibArchive LINK "${built}/libarchive.a" "${debian}/libz.a" advapi32
+                  DEFINE LIBARCHIVE_STATIC)
+  windows_library(nlohmann_json::nlohmann_json)
+  windows_library(rapidcheck LINK "${built}/librapidcheck.a")
+  windows_library(tl::expected)
+  windows_library(tomlplusplus::tomlplusplus)
+  windows_library(yaml-cpp LINK "${built}/libyaml-cpp.a")
+endblock()

@@ -1,0 +1,76 @@
+#include <set>
+
+#include "machine/probe_system.h"
+#include "os/registry.h"
+#include "os/system.h"
+
+namespace tensorup {
+namespace {
+
+/// Every Python brings vcruntime140.dll along, so only the C++ library tells whether the runtime is installed.
+constexpr const char* runtime_library = "msvcp140.dll";
+
+/// The file decides: the installer's registry entry outlives it, and some programs copy it in without one.
+Fact<Version> system_vc_runtime() {
+    const auto file = system_folder() / runtime_library;
+    if (!is_file(file)) {
+        return {.known = true};
+    }
+    const auto version = file_version(file);
+    return {version.has_value(), version};
+}
+
+Strings wsl2_distributions() {
+    constexpr long long in_virtual_machine = 8;
+    Strings names;
+    for (const auto& key : registry_subkeys(R"(HKCU\Software\Microsoft\Windows\CurrentVersion\Lxss)")) {
+        const auto name = registry_text(key, "DistributionName").value_or("");
+        const bool for_containers = name.starts_with("docker-desktop") || name.starts_with("rancher-desktop") ||
+                                    name.starts_with("podman-machine");
+        if ((registry_number(key, "Flags").value_or(0) & in_virtual_machine) != 0 && !name.empty() && !for_containers) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+Strings saved_path_not_in_use() {
+    // By spelling alone at first, so that a usual PATH costs no look at a disk or a network drive.
+    std::set<std::string> seen;
+    for (const auto& folder : search_path()) {
+        seen.insert(lower(to_utf8(folder)));
+    }
+    Strings missing;
+    for (const char* key :
+         {R"(HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Environment)", R"(HKCU\Environment)"}) {
+        for (const auto& folder : folders_in_path(registry_text(key, "Path").value_or(""))) {
+            if (seen.insert(lower(to_utf8(folder))).second && is_folder(folder)) {
+                missing.push_back(to_utf8(folder));
+            }
+        }
+    }
+    return missing;
+}
+
+}  // namespace
+
+WindowsFacts probe_windows() {
+    return {
+        .vc_runtime = system_vc_runtime(),
+        .long_paths = registry_number(R"(HKLM\SYSTEM\CurrentControlSet\Control\FileSystem)", "LongPathsEnabled") == 1,
+        .symlinks = may_make_symbolic_links(),
+        .wsl2 = wsl2_distributions(),
+        .stale_path = saved_path_not_in_use()};
+}
+
+std::optional<Version> own_vc_runtime(const fs::path& python) {
+    auto folder = python.parent_path();
+    for (const auto& line : split(read_text(folder.parent_path() / "pyvenv.cfg", 1U << 16U).value_or(""), "\r\n")) {
+        if (const auto equals = line.find('='); trim(line.substr(0, equals)) == "home") {
+            folder = to_path(trim(std::string_view(line).substr(equals + 1)));
+        }
+    }
+    return file_version(folder / runtime_library);
+}
+
+}  // namespace tensorup

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "os/process.h"
+
+namespace tensorup {
+
+/// Gathers one of a child's two streams: the last few megabytes, and each line for RunOptions::on_line.
+class ChildOutput {
+  public:
+    void add(std::string_view piece, const RunOptions& options);
+
+    /// Passes on a last line that has no end, and gives what was kept.
+    std::string finish(const RunOptions& options);
+
+  private:
+    void pass_lines(std::string_view piece, const RunOptions& options);
+
+    std::string text_;
+    std::string line_;
+};
+
+}  // namespace tensorup

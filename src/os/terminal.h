@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/strings.h"
+
+namespace tensorup {
+
+/// The words after the program's name, as UTF-8.
+Strings program_arguments(int argc, char** argv);
+
+enum class StandardStream { input, output, error };
+
+bool is_terminal(StandardStream stream);
+
+/// Whether the stream goes to a terminal that takes ANSI colours, which on Windows this turns on.
+bool enable_colour(StandardStream stream);
+
+/// Writes UTF-8 at once; a Windows console gets it as UTF-16, whatever its code page. False when that failed.
+bool write_to(StandardStream stream, std::string_view text);
+
+/// One line of standard input; nothing at its end, or when a caught Ctrl-C cuts the wait short.
+std::optional<std::string> read_input_line();
+
+}  // namespace tensorup

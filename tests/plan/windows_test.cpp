@@ -1,0 +1,113 @@
+#include "plan/machines.h"
+#include "plan/steps.h"
+
+namespace tensorup {
+namespace {
+
+Pc with_runtime(const char* version) {
+    Pc pc(Os::windows);
+    pc.machine.windows.vc_runtime = {true, Version::parse(version)};
+    return pc;
+}
+
+Pc with_toolkits(const std::vector<Tool>& tools) {
+    Pc pc(Os::windows);
+    pc.gpu("6.1", "560.94").machine.tools = tools;
+    return pc;
+}
+
+/// What the plan's steps write to the file whose name ends so.
+std::optional<std::string> written(const Plan& plan, const char* ending) {
+    for (const auto& step : install_steps(plan, "C:\\env", std::nullopt, {}, shipped_catalog())) {
+        if (step.file && step.file->path.ends_with(ending)) {
+            return step.file->content;
+        }
+    }
+    return std::nullopt;
+}
+
+TEST(VcRuntime, WhenMissingGivesThePlanAndTheWingetLine) {
+    const auto plan = with_runtime("").plan();
+    EXPECT_EQ(gist(plan), "wheel 2.21.0 cpu python 3.12");
+    EXPECT_EQ(causes(plan.findings, Severity::error), Strings{"vc-runtime"});
+    EXPECT_TRUE(any_says(plan.findings[0].fix, "winget install --exact --id Microsoft.VCRedist.2015+.x64"));
+}
+
+TEST(VcRuntime, WhenMissingDoesNotCostTheGpuOrHideTheDriver) {
+    EXPECT_EQ(gist(with_runtime("").gpu("8.6", "560.94").plan()), "wheel 2.10.1 gpu python 3.10");
+    const auto no_driver = with_runtime("").gpu("8.6", "").plan();
+    EXPECT_EQ(causes(no_driver.findings, Severity::warning), Strings{"driver-missing"});
+}
+
+TEST(VcRuntime, WhenOldLeadsToAReleaseThatLoadsAndOffersTheUpdate) {
+    const auto plan = with_runtime("14.16.27012").plan();
+    EXPECT_EQ(plan.tensorflow->series(), Version("2.0"));
+    EXPECT_FALSE(has_error(plan.findings));
+    EXPECT_TRUE(any_says(plan.alternatives, "with a current Visual C++ runtime: TensorFlow 2.21.0"));
+    EXPECT_EQ(causes(with_runtime("14.16").plan({.tensorflow = loose("2.10")}).findings, Severity::error),
+              Strings{"vc-runtime"});
+}
+
+TEST(VcRuntime, BesideThePythonHidesTheSystems) {
+    auto brings_one = with_runtime("");
+    brings_one.machine.pythons->front().vc_runtime = Version("14.44");
+    EXPECT_FALSE(has_error(brings_one.plan().findings));
+    auto brings_an_old_one = with_runtime("14.44");
+    brings_an_old_one.pythons("3.7.0").machine.pythons->front().vc_runtime = Version("14.0");
+    EXPECT_TRUE(any_says(brings_an_old_one.plan({.tensorflow = loose("2.10")}).findings.at(0).fix, "conda update"));
+}
+
+TEST(WindowsCuda, OfNineComesWithInstructionsAndThenFromTheToolkit) {
+    const Request request{.tensorflow = loose("1.11"), .device = Device::gpu};
+    const auto bare = with_toolkits({}).plan(request);
+    EXPECT_EQ(causes(bare.findings, Severity::error), (Strings{"cuda-library-missing", "cudnn-missing"}));
+    EXPECT_TRUE(any_says(bare.findings[1].fix, R"(Toolkit\CUDA\v9.0; PATH needs no change)"));
+
+    const auto ready = with_toolkits({{"cuda", Version("10.0.130"), "C:\\10"},
+                                      {"cudnn", Version("7.6.5"), "C:\\10"},
+                                      {"cuda", Version("9.0.176"), "C:\\9"},
+                                      {"cupti", Version("9.0.176"), "C:\\9\\cupti"},
+                                      {"cudnn", Version("7.3.1"), "D:\\cudnn"}})
+                           .plan(request);
+    EXPECT_FALSE(has_error(ready.findings));
+    EXPECT_EQ(written(ready, "cuda-folders.txt"), "C:\\9\\bin\nC:\\9\\cupti\nD:\\cudnn\\bin\n");
+}
+
+TEST(WindowsCuda, OfWhichOnlyTheMajorIsKnownIsNotHeldAgainstThePlan) {
+    const auto plan = with_toolkits({{"cuda", Version("9.0"), "C:\\9"}, {"cudnn", Version("7"), "C:\\9"}})
+                          .plan({.tensorflow = loose("1.11")});
+    EXPECT_TRUE(plan.gpu);
+    EXPECT_EQ(causes(plan.findings, Severity::warning), Strings{"untested"});
+}
+
+TEST(WindowsCuda, ComesFromWheelsThenAnInstalledToolkitThenConda) {
+    const auto pc = with_toolkits({{"cuda", Version("11.2.2"), "C:\\11"},
+                                   {"cudnn", Version("8.1.0"), "C:\\11"},
+                                   {"cuda", Version("10.1.243"), "C:\\10"},
+                                   {"cudnn", Version("7.6.5"), "C:\\10"}});
+    EXPECT_TRUE(has(pc.plan().packages.pip, "nvidia-cudnn-cu11==8.9.5.29"));
+    EXPECT_EQ(pc.plan({.tensorflow = loose("2.3")}).packages.cuda_folders, Strings{"C:\\10\\bin"});
+    EXPECT_TRUE(has(pc.plan({.tensorflow = loose("1.15")}).packages.conda_cuda, "cudatoolkit=10.0"));
+}
+
+TEST(Wsl, IsOfferedWithTheCommandsThatThisMachineNeeds) {
+    Pc pc(Os::windows);
+    pc.gpu("8.6", "560.94");
+    EXPECT_TRUE(any_says(pc.plan().alternatives, "`wsl --install`"));
+    pc.machine.windows.wsl2 = Strings{"Debian"};
+    EXPECT_TRUE(any_says(pc.plan().alternatives,
+                         "Run `wsl -d Debian`; there, with the Linux tensorup, `tensorup install --gpu --tf 2.21.0`"));
+    pc.machine.os_version = "6.1.7601";
+    EXPECT_FALSE(any_says(pc.plan().alternatives, "WSL"));
+}
+
+TEST(WindowsVenv, OnCondasPythonReachesItsDlls) {
+    Pc pc(Os::windows);
+    EXPECT_FALSE(written(pc.plan(), "_tensorup_conda.pth"));
+    EXPECT_TRUE(written(pc.plan({.tensorflow = loose("1.11")}), "_tensorup_conda.pth"));
+    pc.machine.pythons->front().origin = "conda";
+    EXPECT_TRUE(written(pc.plan(), "_tensorup_conda.pth"));
+}
+
+}  // namespace
+}  // namespace tensorup

@@ -1,0 +1,172 @@
+"""tensorup.exe under Wine, with real Windows CPython and the official wheels. The user has a Chinese name with a space."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import BUILD, ROOT, contents, errors, stand_in_wheel, wait_for
+from wine import Wine, finish
+
+pytestmark = pytest.mark.windows
+PROGRAMS = Path(os.environ.get("TENSORUP_WINDOWS_BUILD", BUILD / "windows/cmake")).resolve()
+
+
+class Student:
+    """Has tensorup.exe and a working folder. No Python is on PATH."""
+
+    def __init__(self, wine, name):
+        self.wine, self.work = wine, wine.home / name
+        self.work.mkdir()
+        self.program = Path(shutil.copy(PROGRAMS / "tensorup.exe", self.work))
+        self.env = self.work / ".venv"
+
+    def start(self, *arguments, **options):
+        return self.wine.start(self.program, *arguments, cwd=self.work, **options)
+
+    def run(self, *arguments, answer="", **options):
+        return finish(self.start(*arguments, **options), answer)
+
+    def json(self, *arguments, status=0, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def python(self, code, **options):
+        done = self.wine.run(self.env / "Scripts/python.exe", "-c", code, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    with Wine(tmp_path_factory.mktemp("windows"), pythons=["3.10"], user="张 伟") as machine:
+        yield machine
+
+
+@pytest.fixture
+def student(wine, index):
+    """uv's downloads of Python go to a server that has none."""
+    wine.variables["UV_PYTHON_INSTALL_MIRROR"] = index.address
+    someone = Student(wine, "work")
+    yield someone
+    shutil.rmtree(someone.work)
+
+
+@pytest.fixture
+def driver(wine):
+    wine.install_driver()
+    yield
+    wine.remove_driver()
+
+
+@pytest.mark.parametrize("layer", sorted({file.parent.name for file in ROOT.glob("tests/*/*_test.cpp")}))
+def test_the_unit_tests_pass(wine, layer):
+    done = wine.run(PROGRAMS / f"tests/{layer}_test.exe", cwd=PROGRAMS, RC_PARAMS="seed=20261225 max_success=40")
+    assert done.returncode == 0 and "[  PASSED  ]" in done.stdout, done.stdout + done.stderr
+
+
+def test_it_needs_only_what_every_windows_has():
+    headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", PROGRAMS / "tensorup.exe"], text=True)
+    own = {"advapi32", "bcrypt", "crypt32", "kernel32", "msvcrt", "setupapi", "shell32", "user32", "version"}
+    imported = set(re.findall(r"dll name: (\S+)\.dll", headers.lower()))
+    assert "kernel32" in imported and imported <= own | {"winhttp", "ws2_32"}
+
+
+def test_probe_reads_the_real_python_and_runtime(student, wine):
+    machine = student.json("probe")
+    assert (machine["os"]["kind"], machine["os"]["version"][:5]) == ("windows", "10.0.")
+    assert machine["windows"]["vc_runtime"].startswith("14.")
+    assert (machine["driver"], machine["gpus"]) == (None, [])
+    [python] = machine["pythons"]
+    assert (python["version"][:5], python["origin"], python["bits"]) == ("3.10.", "registry", 64)
+    assert python["path"] == wine.path(wine.pythons["3.10"])
+
+
+def test_without_avx_the_wheel_is_refused_before_any_download(student, index):
+    assert "avx" not in student.json("probe", cpu="Nehalem")["cpu"]["features"]
+    request = ["install", "--yes", "--tf", "2.10", "--route", "wheel", "--index-url", index.url]
+    assert errors(student.json(*request, status=1, cpu="Nehalem")) == ["cpu-isa"]
+    assert index.requests == [] and not student.env.exists()
+
+
+def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
+    report = student.json("install", "--yes", "--tf", "2.10")
+    assert (report["verified"], report["verification"]["tensorflow"]) == (True, "2.10.1")
+    assert len(report["verification"]["checks"]) == 4
+    assert not student.json("install", "--yes", "--tf", "2.10", "--no-verify")["changed"]
+
+    with wine.without_runtime():
+        for command in (["verify"], ["install", "--yes", "--env", "other"]):
+            report = student.json(*command, status=1)
+            assert errors(report) == ["vc-runtime"]
+            assert "winget install" in report["findings"][0]["fix"][0]
+
+
+def test_the_newest_verifies(student):
+    done = student.run("install", answer="y\r\n")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Verified: TensorFlow 2.21.0 on Python 3.10" in done.stdout
+    assert "张 伟" in done.stdout
+
+
+def test_1_11_verifies_on_a_supplied_python_3_6(student, wine):
+    report = student.json("install", "--yes", "--tf", "1.11", WINEPATH=wine.micromamba().parent)
+    verification = report["verification"]
+    assert (report["verified"], verification["tensorflow"], verification["python"][:4]) == (True, "1.11.0", "3.6.")
+    assert student.python("import sqlite3, ssl; print(1)") == "1"
+
+
+def test_2_10_loads_every_cuda_dll_under_a_stand_in_driver(student, wine, driver):
+    """No operation runs on that driver, so the verification has to fail; what counts is how far it gets."""
+    saved_path = wine.run("cmd", "/c", "path").stdout
+    report = student.json("install", "--yes", status=1)
+    verification = report["verification"]
+    assert (report["tensorflow"], report["gpu"], report["installed"], verification["gpus"]) == ("2.10.1", True, True, 1)
+    loaded = [path for path in verification["libraries"] if not path.lower().endswith("nvcuda.dll")]
+    assert all(path.lower().startswith(wine.path(student.env).lower()) for path in loaded)
+    needed = {"cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn"}
+    assert needed <= {path.rpartition("\\")[2].partition("64_")[0] for path in loaded}
+    assert "GPU:0" in report["findings"][0]["summary"]
+    assert wine.run("cmd", "/c", "path").stdout == saved_path
+
+
+@pytest.fixture
+def loopback(student, index):
+    """Options that install from the loopback index. uv is in the cache by then."""
+    student.json("install", "--yes", "--no-verify", "--env", "first", "--wheel", student.work / write_wheel(student))
+    return ["install", "--yes", "--index-url", index.url]
+
+
+def write_wheel(student):
+    name, data = stand_in_wheel("tensorflow-cpu", "2.19.1")
+    (student.work / name).write_bytes(data)
+    return name
+
+
+def test_ctrl_c_ends_the_installer_and_leaves_nothing(student, index, loopback):
+    index.flowing.clear()
+    process = student.start(*loopback, "--json")
+    wait_for(index.stalled.is_set)
+    process.send_signal(signal.SIGINT)
+    assert errors(json.loads(finish(process).stdout)) == ["interrupted"]
+    assert not student.env.exists()
+
+
+def test_a_failed_install_leaves_an_environment_as_it_was(student, index, loopback):
+    before = contents(student.work / "first")
+    (student.work / "requirements.txt").write_text("tensorflow==2.21.0\nnot-there\n", encoding="utf-16")
+    report = student.json(*loopback, "--env", "first", "-r", "requirements.txt", status=1)
+    assert errors(report) == ["download-failed"]
+    assert contents(student.work / "first") == before
+
+
+def test_the_systems_proxy_applies(student, wine, index, loopback):
+    with wine.proxy(index.address.removeprefix("http://")):
+        unset = dict.fromkeys(name for name in wine.variables if name.upper().endswith("_PROXY"))
+        student.json("install", "--yes", "--no-verify", "--index-url", "http://127.0.0.2:9/simple", **unset)
+    assert "http://127.0.0.2:9/simple/tensorflow-cpu/" in index.requests
