@@ -30,6 +30,10 @@ std::string to_hexadecimal(std::string_view bytes);
 /// `text` with the user name and password of every URL in it replaced by stars.
 std::string hide_passwords(std::string_view text);
 
+inline bool is_ascii(std::string_view text) {
+    return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 128; });
+}
+
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -62,8 +62,7 @@ std::string environment_file(const Plan& plan, const Strings& pip) {
 std::string script(const Plan& plan, const IndexSettings& index, Shell shell, const Catalog& catalog) {
     const Installers pip_alone{.use_uv = false, .pip = hand_to_pip(index)};
     const auto steps = install_steps(plan, ".venv", std::nullopt, pip_alone, catalog);
-    const bool needs_conda = std::any_of(steps.begin(), steps.end(),
-                                         [](const Step& step) { return has(step.command.arguments, "micromamba"); });
+    const bool needs_conda = calls(steps, "micromamba");
     // Without the mark, Windows PowerShell reads a script in the system's code page.
     std::string text = (shell == Shell::sh ? "#!/bin/sh\n" : "\xEF\xBB\xBF") + heading(plan) +
                        "# Makes .venv in the current folder." + (needs_conda ? " Needs micromamba on PATH.\n" : "\n");

@@ -11,6 +11,12 @@ Strings too_strict_for_uv() {
             "invalid package format", "Failed to extract archive", "is not supported. Please use Python"};
 }
 
+/// Before 3.7.2 a venv on Windows holds a copy of python.exe, and the one that uv makes from it to build a package does
+/// not start.
+bool lacks_venv_launcher(const Plan& plan) {
+    return plan.os == Os::windows && *plan.python < Version("3.7.2") && plan.python->text() != "3.7";
+}
+
 class StepWriter {
   public:
     StepWriter(const Plan& plan, const std::string& root, const std::optional<ExistingEnvironment>& existing,
@@ -20,7 +26,7 @@ class StepWriter {
           installers_(installers),
           catalog_(catalog),
           layout_{plan.os, root, existing ? existing->conda : makes_conda_environment(plan)},
-          uv_(installers.use_uv && uv_supports(*plan.python)) {}
+          uv_(installers.use_uv && uv_supports(*plan.python) && !lacks_venv_launcher(plan)) {}
 
     Steps write() {
         remove_other_tensorflows();
@@ -147,8 +153,7 @@ class StepWriter {
         }
         // Unless told, pip reads it in the system's code page.
         const auto text = join(lines, "\n") + "\n";
-        const bool ascii = std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 128; });
-        steps_.push_back(file_step(layout_.own_file(name), ascii ? text : "# coding: utf-8\n" + text));
+        steps_.push_back(file_step(layout_.own_file(name), is_ascii(text) ? text : "# coding: utf-8\n" + text));
         return {option, layout_.own_file(name)};
     }
 
@@ -180,8 +185,9 @@ class StepWriter {
                                : say("step.install-project");
         if (!uv_) {
             if (!existing_) {
-                // The pip that came with an old Python does not know today's platform tags.
-                steps_.push_back(pip_install(say("step.pip"), {"--upgrade", "pip"}));
+                // The pip that came with an old Python does not know today's platform tags. Without wheel it
+                // installs a source package in an older way, which fails on a path outside the system's code page.
+                steps_.push_back(pip_install(say("step.pip"), {"--upgrade", "pip", "wheel"}));
                 steps_.back().optional = true;
             }
             steps_.push_back(pip_install(title, what));

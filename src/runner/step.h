@@ -26,4 +26,11 @@ struct Step {
 
 using Steps = std::vector<Step>;
 
+/// Whether any of these steps, or one that may be done in its place, calls `tool`.
+inline bool calls(const Steps& steps, std::string_view tool) {
+    return std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
+        return (!step.command.arguments.empty() && step.command.arguments[0] == tool) || calls(step.otherwise, tool);
+    });
+}
+
 }  // namespace tensorup

@@ -24,11 +24,14 @@ class Undo : public FolderTest, public Progress {
             contents[entry.path().lexically_relative(folder()).generic_string()] =
                 read_bytes(entry, 999).value_or("(folder)");
         }
+        contents.erase("env/.tensorup/lock");
         return contents;
     }
 
     void make_venv() const {
         write("env/pyvenv.cfg", "home");
+        write("env/.tensorup/install.json", "{}");
+        write("env/.tensorup/cuda-folders.txt", "old");
         write("env/lib/old.py", "old");
         write("env/lib/kept.py", "kept");
         write("env/lib/easy-install.pth", "first\n");
@@ -38,6 +41,8 @@ class Undo : public FolderTest, public Progress {
         remove_tree(folder() / "env/lib/old.py");
         write("env/lib/kept.py", "replaced");
         write("env/share/new.txt", "new");
+        write("env/.tensorup/cuda-folders.txt", "replaced");
+        write("env/.tensorup/requirements.txt", "new");
         std::ofstream(folder() / "env/lib/easy-install.pth", std::ios::app) << "second\n";
     }
 };

@@ -101,6 +101,15 @@ TEST(Wsl, IsOfferedWithTheCommandsThatThisMachineNeeds) {
     EXPECT_FALSE(any_says(pc.plan().alternatives, "WSL"));
 }
 
+TEST(WindowsVenv, IsLeftToPipBefore372) {
+    const auto uses_uv = [](const char* pythons, const char* tensorflow) {
+        const auto plan = Pc(Os::windows).pythons(pythons).plan({.tensorflow = loose(tensorflow)});
+        return calls(install_steps(plan, "C:\\env", std::nullopt, {}, shipped_catalog()), "uv");
+    };
+    EXPECT_FALSE(uses_uv("3.7.0", "1.15") || uses_uv("", "1.11"));
+    EXPECT_TRUE(uses_uv("3.7.2", "1.15") && uses_uv("", "1.15"));
+}
+
 TEST(WindowsVenv, OnCondasPythonReachesItsDlls) {
     Pc pc(Os::windows);
     EXPECT_FALSE(written(pc.plan(), "_tensorup_conda.pth"));

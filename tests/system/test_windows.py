@@ -1,4 +1,4 @@
-"""tensorup.exe under Wine, with real Windows CPython and the official wheels. The user has a Chinese name with a space."""
+"""tensorup.exe under Wine, with real CPython and the official wheels. The user has a Chinese name with a space."""
 
 import json
 import os
@@ -119,6 +119,8 @@ def test_1_11_verifies_on_a_supplied_python_3_6(student, wine):
     verification = report["verification"]
     assert (report["verified"], verification["tensorflow"], verification["python"][:4]) == (True, "1.11.0", "3.6.")
     assert student.python("import sqlite3, ssl; print(1)") == "1"
+    assert not list(wine.drive_c.glob("ProgramData/tensorup*"))
+    assert all(entry.is_dir() for entry in wine.home.parent.iterdir()), "micromamba left a file"
 
 
 def test_2_10_loads_every_cuda_dll_under_a_stand_in_driver(student, wine, driver):

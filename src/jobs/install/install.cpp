@@ -182,10 +182,7 @@ class InstallJob {
 
     Result<> run_steps() {
         Toolbox toolbox(catalog_, here_, settings_, progress_);
-        const bool wants_uv = std::any_of(result.steps.begin(), result.steps.end(), [](const Step& step) {
-            return !step.command.arguments.empty() && step.command.arguments[0] == "uv";
-        });
-        if (const auto uv = wants_uv ? toolbox.find("uv") : Result<std::string>(); !uv) {
+        if (const auto uv = calls(result.steps, "uv") ? toolbox.find("uv") : Result<std::string>(); !uv) {
             if (uv.error().cause == cause::interrupted || uv.error().cause == cause::disk_full) {
                 return fail(uv.error());
             }
@@ -193,8 +190,10 @@ class InstallJob {
             remark.summary = say("install.without-uv", {{"why", remark.summary}});
             result.findings.push_back(remark);
             installers_.use_uv = false;
-            write_steps();
         }
+        const auto conda_folder =
+            calls(result.steps, "micromamba") ? plain_folder_for_micromamba(installers_) : std::nullopt;
+        write_steps();
         // Away from the current folder, whose uv.toml is about some project and whose pip.py would be run as pip.
         const auto scratch = ScratchFolder::make();
         TRY(scratch);

@@ -112,4 +112,23 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     return installers;
 }
 
+std::optional<ScratchFolder> plain_folder_for_micromamba(Installers& installers) {
+    const auto shared = variable("ProgramData");
+    const bool good_cache = is_ascii(variable("MAMBA_ROOT_PREFIX").value_or(to_utf8(cache_folder())));
+    const bool good_temp = !contains(variable("TMP").value_or("") + variable("TEMP").value_or(""), " ");
+    if (host_os() != Os::windows || !shared || (good_cache && good_temp)) {
+        return std::nullopt;
+    }
+    auto folder = ScratchFolder::make(to_path(*shared));
+    if (!folder) {
+        return std::nullopt;
+    }
+    auto& variables = installers.micromamba;
+    variables["TMP"] = variables["TEMP"] = to_utf8(folder->path());
+    if (!good_cache) {
+        variables["MAMBA_ROOT_PREFIX"] = to_utf8(folder->path());
+    }
+    return std::move(*folder);
+}
+
 }  // namespace tensorup

@@ -12,4 +12,9 @@ IndexSettings index_settings(const fs::path& environment, const IndexSettings& a
 Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
                                 const std::optional<Version>& older_glibc);
 
+/// Many a user's name breaks micromamba on Windows. If the path of its cache is not ASCII, it sees no packages at all;
+/// if that of TEMP has a space, it writes a file at the part before it. It then gets a folder in ProgramData, which
+/// lasts as long as the result.
+std::optional<ScratchFolder> plain_folder_for_micromamba(Installers& installers);
+
 }  // namespace tensorup

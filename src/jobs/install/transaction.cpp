@@ -57,6 +57,19 @@ Result<> link_tree(const fs::path& from, const fs::path& to) {
     return code ? Result<>(fail(file_error(to, code))) : Result<>();
 }
 
+/// Makes the lists that steps write into our own folder the same in `to` as in `from`.
+Result<> copy_lists(const fs::path& from, const fs::path& to) {
+    for (const auto& file : list_folder(to)) {
+        TRY(file.extension() == ".txt" ? remove_tree(file) : Result<>());
+    }
+    for (const auto& file : list_folder(from)) {
+        if (const auto code = file.extension() == ".txt" ? copy_entry(file, to / file.filename()) : std::error_code()) {
+            return fail(file_error(to, code));
+        }
+    }
+    return {};
+}
+
 /// Can be killed at any point and run again: the list of names stays until every entry is back.
 Result<> restore(const fs::path& root) {
     const auto before = own(root, "before");
@@ -72,6 +85,7 @@ Result<> restore(const fs::path& root) {
         TRY(remove_tree(root / saved.filename()));
         TRY(move_path(saved, root / saved.filename()));
     }
+    TRY(copy_lists(before, before.parent_path()));
     return remove_tree(before / "names");
 }
 
@@ -152,6 +166,7 @@ Result<> Transaction::begin() {
     }
     const auto before = own(root_, "before");
     TRY(make_folders(before / "tree"));
+    TRY(copy_lists(before.parent_path(), before));
     Strings names;
     for (const auto& entry : list_folder(root_)) {
         if (is_part(entry, kind == Environment::Kind::conda)) {
