@@ -51,7 +51,7 @@ def wine(tmp_path_factory):
 @pytest.fixture
 def student(wine, index):
     """uv's downloads of Python go to a server that has none."""
-    wine.variables["UV_PYTHON_INSTALL_MIRROR"] = index.address
+    wine.variables |= {"UV_PYTHON_INSTALL_MIRROR": index.address, "TENSORUP_PROBE_SECONDS": 120}
     someone = Student(wine, "work")
     yield someone
     shutil.rmtree(someone.work)
