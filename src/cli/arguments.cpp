@@ -79,6 +79,21 @@ Result<Arguments> parse_arguments(const Strings& words) {
     add_verification(verify, arguments);
     add_device(verify, arguments, "Fail unless a GPU computes", "Try only the CPU");
 
+    auto& doctor =
+        add_command(app, "doctor", "Find what is wrong with an environment, without running TensorFlow", arguments);
+    add_verification(doctor, arguments);
+    add_text(doctor, "--machine", arguments.machine, "FILE", "Judge by the CPU, GPUs and driver of this machine file");
+    add_device(doctor, arguments, "Count an unusable GPU as an error", "Leave the GPU out");
+    doctor.add_flag("--fix", arguments.fix, "Repair what can be repaired inside the environment, and verify");
+    doctor.add_flag("-y,--yes", arguments.yes, "Do not ask");
+    doctor.add_flag("-v,--verbose", arguments.verbose, "List every folder searched, and all that the installers print");
+    auto& inspect =
+        add_command(app, "inspect", "Say what a wheel, library or folder needs, and whether that fits", arguments);
+    add_text(inspect, "file", arguments.file, "FILE|DIR", "A wheel, .so, .dll, .pyd or folder, of either system")
+        ->required();
+    add_text(inspect, "--machine", arguments.machine, "FILE", "Judge by this machine file, not by this machine");
+    inspect.add_flag("-v,--verbose", arguments.verbose, "List every binary");
+
     // A page's typography turns -- into a dash, and the error would then show two words that look alike.
     for (const auto& word : words) {
         if (word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212")) {

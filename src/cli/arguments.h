@@ -24,6 +24,7 @@ struct Arguments {
     std::string build_system;
 
     std::string machine;
+    std::string file;
     std::string export_file;
     std::string environment;
     std::string wheel;
@@ -31,6 +32,7 @@ struct Arguments {
     bool jupyter = false;
     bool no_verify = false;
     bool dry_run = false;
+    bool fix = false;
     bool yes = false;
     int timeout = 0;
 };

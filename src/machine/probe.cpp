@@ -33,6 +33,10 @@ std::optional<T> collect(std::future<T>& answer, std::chrono::steady_clock::time
     return std::nullopt;
 }
 
+std::chrono::steady_clock::time_point probe_deadline() {
+    return std::chrono::steady_clock::now() + probe_time_limit() + std::chrono::seconds(2);
+}
+
 void describe_system(Machine& machine) {
     const auto system = system_facts();
     machine.os_kind = os_name(host_os());
@@ -75,11 +79,9 @@ std::chrono::milliseconds probe_time_limit() {
     return std::chrono::seconds(std::clamp(seconds.value_or(5), 1LL, 3600LL));
 }
 
-Probed probe_machine(const Catalog& catalog) {
-    const auto deadline = std::chrono::steady_clock::now() + probe_time_limit() + std::chrono::seconds(2);
+Probed probe_hardware(const Catalog& catalog) {
+    const auto deadline = probe_deadline();
     auto driver = start_probe(ask_driver);
-    auto pythons = start_probe(probe_pythons);
-    auto tools = start_probe(probe_tools);
     auto windows = start_probe(probe_windows);
 
     Probed probed;
@@ -87,9 +89,18 @@ Probed probe_machine(const Catalog& catalog) {
     describe_system(machine);
     describe_gpus(collect(driver, deadline, say("probe.the-driver"), findings).value_or(DriverAnswer()), nvidia_cards(),
                   loaded_driver_version(), catalog, probed);
+    machine.windows = collect(windows, deadline, say("probe.the-settings"), findings).value_or(WindowsFacts());
+    return probed;
+}
+
+Probed probe_machine(const Catalog& catalog) {
+    const auto deadline = probe_deadline();
+    auto pythons = start_probe(probe_pythons);
+    auto tools = start_probe(probe_tools);
+    auto probed = probe_hardware(catalog);
+    auto& [machine, findings] = probed;
     machine.pythons = collect(pythons, deadline, say("probe.the-pythons"), findings);
     machine.tools = collect(tools, deadline, say("probe.the-tools"), findings);
-    machine.windows = collect(windows, deadline, say("probe.the-settings"), findings).value_or(WindowsFacts());
     append(findings, remarks_on(machine));
     return probed;
 }

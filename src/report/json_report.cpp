@@ -120,6 +120,10 @@ std::string document(const Json& body, const Findings& findings, const Messages&
 
 }  // namespace
 
+std::string JsonReport::of(const Json& body, const Findings& findings) const {
+    return document(body, findings, messages_);
+}
+
 std::string JsonReport::failure(const Findings& findings) const {
     return document(Json::object(), findings, messages_);
 }

@@ -2,6 +2,7 @@
 
 #include "catalog/messages.h"
 #include "jobs/install/install.h"
+#include "machine/machine_json.h"
 
 namespace tensorup {
 
@@ -9,6 +10,9 @@ namespace tensorup {
 class JsonReport {
   public:
     explicit JsonReport(const Messages& messages) : messages_(messages) {}
+
+    /// The keys of `body` between "schema" and "findings".
+    std::string of(const Json& body, const Findings& findings) const;
 
     std::string failure(const Findings& findings) const;
     std::string probe(const Machine& machine, const Findings& findings) const;

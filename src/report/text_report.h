@@ -12,6 +12,9 @@ class TextReport {
 
     std::string line(const Text& text, std::string_view indent = "") const;
 
+    /// Values in a column, with the label before the first.
+    std::string row(const Text& label, const std::vector<Text>& values) const;
+
     std::string findings(const Findings& findings) const;
     std::string machine(const Machine& machine) const;
 
@@ -27,7 +30,6 @@ class TextReport {
     std::string next_steps(const Installation& installation) const;
 
   private:
-    std::string row(const Text& label, const std::vector<Text>& values) const;
     std::string step_lines(const Steps& steps, Os os, const std::string& indent) const;
 
     const Messages& messages_;
