@@ -12,13 +12,17 @@ std::optional<Format> format_of(std::string_view bytes) {
     return bytes.starts_with("MZ") ? std::optional(Format::pe) : std::nullopt;
 }
 
+Format known_format(std::string_view bytes) {
+    const auto format = format_of(bytes);
+    if (!format) {
+        throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
+    }
+    return *format;
+}
+
 Result<Binary> read_binary(std::string_view bytes, const std::string& name) {
     return reading(name, [&] {
-        const auto format = format_of(bytes);
-        if (!format) {
-            throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
-        }
-        return format == Format::elf ? ElfFile(bytes).describe() : PeFile(bytes).describe();
+        return known_format(bytes) == Format::elf ? ElfFile(bytes).describe() : PeFile(bytes).describe();
     });
 }
 

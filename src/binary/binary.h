@@ -12,6 +12,9 @@ enum class Format { elf, pe };
 /// By the first bytes alone.
 std::optional<Format> format_of(std::string_view bytes);
 
+/// The same for use within src/binary: it throws Malformed for any other file.
+Format known_format(std::string_view bytes);
+
 struct Import {
     std::string library;
     /// PE: loaded at the first call, and so not needed to start.

@@ -95,10 +95,15 @@ std::vector<ElfFile::Section> ElfFile::sections() const {
         return file_.part(word(header, 24, 16), word(header, 32, 20), "sections");
     };
     for (uint64_t at = each; at < table.size(); at += each) {
+        constexpr uint32_t program_bits = 1;
         constexpr uint32_t no_bits = 8;
+        constexpr uint64_t loaded = 2;
+        constexpr uint64_t code = 4;
         const auto names = content(table.from(uint64_t{file_.at<uint16_t>(wide_ ? 62 : 50)} * each, "section headers"));
         if (const auto header = table.from(at, "section headers"); header.at<uint32_t>(4) != no_bits) {
-            sections.push_back({names.text_at(header.at<uint32_t>(0)), content(header)});
+            const bool is_data =
+                header.at<uint32_t>(4) == program_bits && (word(header, 8, 8) & (loaded | code)) == loaded;
+            sections.push_back({names.text_at(header.at<uint32_t>(0)), content(header), is_data});
         }
     }
     return sections;

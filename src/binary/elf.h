@@ -18,6 +18,8 @@ class ElfFile {
     struct Section {
         std::string_view name;
         Bytes bytes;
+        /// The program's own bytes, loaded and not code.
+        bool is_data = false;
     };
 
     static constexpr uint32_t loadable = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/result.h"
+#include "base/strings.h"
 
 namespace tensorup {
 
@@ -10,6 +11,12 @@ struct GpuTargets {
     Versions sass;
     Versions ptx;
     long long fatbins = 0;
+
+    /// Those of the above that are there only as an `a` target, which runs on that capability and no other.
+    Versions exact_sass;
+    Versions exact_ptx;
+    /// Those that are there only as an `f` target, which stays within its major as machine code always does.
+    Versions family_ptx;
 };
 
 /// The GPU code of an ELF or PE file, wherever in its data it lies; the commonest set first. Fails with bad-input.
