@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "os/files.h"
+#include "os/process.h"
 
 namespace tensorup {
 
@@ -9,5 +9,8 @@ namespace tensorup {
 Python describe_python(const fs::path& program);
 
 std::vector<Python> probe_pythons();
+
+/// The same, with how the run ended.
+std::pair<Python, Outcome> ask_python(const fs::path& program, std::chrono::milliseconds time_limit);
 
 }  // namespace tensorup

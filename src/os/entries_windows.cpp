@@ -1,6 +1,7 @@
 #include "os/entries.h"
 #include "os/win32.h"
 // After windows.h.
+#include <sddl.h>
 #include <winioctl.h>
 
 #include <vector>
@@ -169,9 +170,26 @@ std::error_code make_folder(const fs::path& folder, const fs::path& /*like*/) {
     return outcome_of(CreateDirectoryW(for_system(folder).c_str(), nullptr));
 }
 
-// The temporary folder and the cache are the user's own already.
+// The user is named, since the owner of what an elevated program makes is the group of administrators.
 std::error_code make_private_folder(const fs::path& folder) {
-    return make_folder(folder);
+    HANDLE token = nullptr;
+    std::vector<void*> user(64);
+    DWORD size = 0;
+    wchar_t* id = nullptr;
+    if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0 ||
+        GetTokenInformation(Handle(token).get(), TokenUser, user.data(),
+                            static_cast<DWORD>(user.size() * sizeof(void*)), &size) == 0 ||
+        ConvertSidToStringSidW(reinterpret_cast<TOKEN_USER*>(user.data())->User.Sid, &id) == 0) {
+        return windows_error();
+    }
+    const auto rights = L"D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;FA;;;" + std::wstring(id) + L")";
+    LocalFree(id);
+    SECURITY_ATTRIBUTES security{.nLength = sizeof security};
+    const auto code = outcome_of(ConvertStringSecurityDescriptorToSecurityDescriptorW(
+                                     rights.c_str(), SDDL_REVISION_1, &security.lpSecurityDescriptor, nullptr) != 0 &&
+                                 CreateDirectoryW(for_system(folder).c_str(), &security) != 0);
+    LocalFree(security.lpSecurityDescriptor);
+    return code;
 }
 
 std::error_code remove_entry(const fs::path& path) {

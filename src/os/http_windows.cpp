@@ -49,7 +49,7 @@ std::optional<Proxy> system_proxy(const std::string& url) {
     const auto servers = take_text(settings.lpszProxy);
     const auto exceptions = take_text(settings.lpszProxyBypass) + ";" + variable("NO_PROXY").value_or("");
     const auto scripted = script.empty() || url.empty() ? std::nullopt : servers_by_script(script, url);
-    return parse_windows_proxy(scripted.value_or(servers), exceptions);
+    return parse_windows_proxy(scripted.value_or(servers), exceptions, url);
 }
 
 }  // namespace tensorup

@@ -21,9 +21,16 @@ std::optional<std::string> exception_of(const std::string& pattern) {
     return !name.empty() && name.find_first_of("*<") == std::string::npos ? std::optional(name) : std::nullopt;
 }
 
+/// The host of `url` if it has no dot, which is what Windows calls local.
+std::string plain_host(std::string_view url) {
+    const auto parts = split(url, "/");
+    const auto host = parts.size() > 1 ? split(parts[1].substr(parts[1].rfind('@') + 1), ":") : Strings();
+    return host.empty() || host[0].find_first_of(".,[") != std::string::npos ? "" : host[0];
+}
+
 }  // namespace
 
-std::optional<Proxy> parse_windows_proxy(std::string_view servers, std::string_view exceptions) {
+std::optional<Proxy> parse_windows_proxy(std::string_view servers, std::string_view exceptions, std::string_view url) {
     std::map<std::string, std::string> by_scheme;
     for (const auto& entry : split(servers, "; \t")) {
         const auto equals = entry.find('=');
@@ -45,7 +52,11 @@ std::optional<Proxy> parse_windows_proxy(std::string_view servers, std::string_v
     };
     Strings direct = {"localhost", "127.0.0.1", "::1"};
     for (const auto& pattern : split(exceptions, ";, \t")) {
-        if (const auto name = exception_of(pattern); name && !has(direct, *name)) {
+        if (pattern == "*") {
+            return std::nullopt;
+        }
+        if (const auto name = exception_of(pattern == "<local>" ? plain_host(url) : pattern);
+            name && !has(direct, *name)) {
             direct.push_back(*name);
         }
     }

@@ -66,6 +66,14 @@ Candidate with_installed_cuda(Candidate candidate, const Release& release, const
     return candidate;
 }
 
+/// A cuDNN from elsewhere may be built for another CUDA, and from 8.3 it needs a zlib that does not come with it.
+bool has_cudnn_inside(const Candidate& candidate, const Machine& machine) {
+    return !candidate.cuda_folders.empty() && *candidate.cudnn < Version("8.3") &&
+           std::any_of(machine.tools->begin(), machine.tools->end(), [&](const Tool& tool) {
+               return tool.name == "cudnn" && tool.path + "\\bin" == candidate.cuda_folders.front();
+           });
+}
+
 /// The best source of CUDA libraries for a GPU wheel: the first runtime that serves, else the machine's own.
 Candidate with_cuda(Candidate candidate, const Release& release, const Situation& situation) {
     if (!has(release.gpu_on, situation.os)) {
@@ -80,8 +88,9 @@ Candidate with_cuda(Candidate candidate, const Release& release, const Situation
         }
     }
     auto installed = with_installed_cuda(candidate, release, situation);
-    // On Windows a toolkit that is there and fits spares a gigabyte from conda-forge. NVIDIA's wheels still come first.
-    if (best && !best->runtime->conda.empty() && !installed.cuda_folders.empty() && installed.works_as_is()) {
+    // On Windows a toolkit that is there spares a gigabyte from conda-forge. NVIDIA's wheels still come first.
+    if (best && !best->runtime->conda.empty() && installed.works_as_is() &&
+        has_cudnn_inside(installed, situation.machine)) {
         return installed;
     }
     keep_better(best, installed);

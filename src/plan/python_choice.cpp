@@ -136,9 +136,11 @@ void choose_python(Candidate& candidate, const Situation& situation, const Range
     }
 
     std::optional<Python> best;
+    const auto& vc_runtime = situation.catalog.release_near(candidate.version).vc_runtime;
     for (const auto& python : installed_pythons(situation)) {
         const bool fits =
             request.existing || (is_usable(python) && !python.version->is_prerelease() &&
+                                 python.vc_runtime.value_or(vc_runtime) >= vc_runtime &&
                                  has(series, python.version->series()) && asked.contains(*python.version));
         if (fits && (!best || is_preferred(python, *best))) {
             best = python;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "machine/machine.h"
 #include "python/project.h"
 
@@ -15,8 +17,8 @@ enum class Device { any, gpu, cpu };
 struct ExistingEnvironment {
     Python python;
     bool conda = false;
-    /// The TensorFlow packages in it.
-    Strings tensorflows;
+    /// The versions of the TensorFlow packages in it, by name.
+    std::map<std::string, std::string> tensorflows;
 };
 
 /// What the user asked for. What is left empty is the planner's to choose.

@@ -31,7 +31,7 @@ void follow_project(Situation& situation) {
     }
     // Other packages depend on the name `tensorflow`, and would bring it in on top of `tensorflow-cpu`.
     situation.plain_package = !cpu_only && (!request.project.requirements.empty() ||
-                                            (request.existing && has(request.existing->tensorflows, "tensorflow")));
+                                            (request.existing && request.existing->tensorflows.contains("tensorflow")));
 }
 
 }  // namespace

@@ -73,13 +73,16 @@ class StepWriter {
     std::string python_spec() const { return "python=" + plan_.python->text(); }
 
     void remove_other_tensorflows() {
-        auto installed = existing_ ? existing_->tensorflows : Strings();
-        // Windows wheels of some releases pull this one in themselves.
-        const auto is_rival = [&](const std::string& name) {
-            return name != plan_.package && name != "tensorflow-intel";
-        };
-        if (plan_.route == Route::wheel ? std::none_of(installed.begin(), installed.end(), is_rival)
-                                        : installed.empty()) {
+        Strings installed;
+        bool has_rival = false;
+        for (const auto& [name, version] : existing_ ? existing_->tensorflows : std::map<std::string, std::string>()) {
+            // Windows wheels of some releases pull in the tensorflow-intel of their own version.
+            const bool belongs =
+                name == plan_.package || (name == "tensorflow-intel" && Version::parse(version) == plan_.tensorflow);
+            has_rival = has_rival || !belongs || plan_.route != Route::wheel;
+            installed.push_back(name);
+        }
+        if (!has_rival) {
             return;
         }
         // They share their files, so removing one breaks the others: all go.

@@ -18,6 +18,8 @@ TEST(WindowsProxy, ServesEverySchemeOrEachItsOwn) {
     EXPECT_EQ(one.exceptions, "localhost,127.0.0.1,::1,.uni.edu,10.0.0.0/8");
     const auto each = parse_windows_proxy("http=a:1;HTTPS=b:2;ftp=c:3", "").value();
     EXPECT_EQ(each.http + " " + each.https, "http://a:1 http://b:2");
+    EXPECT_TRUE(parse_windows_proxy("a:1", "<local>", "http://me@nexus:81/simple")->exceptions.ends_with(",nexus"));
+    EXPECT_FALSE(parse_windows_proxy("a:1", "x;*"));
     EXPECT_FALSE(parse_windows_proxy("ftp=c:3;https=", ""));
 }
 

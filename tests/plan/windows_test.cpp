@@ -52,9 +52,24 @@ TEST(VcRuntime, BesideThePythonHidesTheSystems) {
     auto brings_one = with_runtime("");
     brings_one.machine.pythons->front().vc_runtime = Version("14.44");
     EXPECT_FALSE(has_error(brings_one.plan().findings));
-    auto brings_an_old_one = with_runtime("14.44");
-    brings_an_old_one.pythons("3.7.0").machine.pythons->front().vc_runtime = Version("14.0");
-    EXPECT_TRUE(any_says(brings_an_old_one.plan({.tensorflow = loose("2.10")}).findings.at(0).fix, "conda update"));
+    auto old_anaconda = with_runtime("14.44").pythons("3.12.3 3.11.9");
+    auto& python = old_anaconda.machine.pythons->front();
+    python.vc_runtime = Version("14.29");
+    EXPECT_EQ(gist(old_anaconda.plan()), "wheel 2.21.0 cpu python 3.11");
+    const auto in_it = old_anaconda.plan({.tensorflow = loose("2.21"), .existing = ExistingEnvironment{python, true}});
+    EXPECT_TRUE(any_says(in_it.findings.at(0).fix, "conda update"));
+}
+
+TEST(TensorflowIntel, GoesUnlessItIsOfThePlannedVersion) {
+    const auto uninstalls = [](const char* tensorflow) {
+        const ExistingEnvironment existing{
+            {Version("3.10.2"), 64}, false, {{"tensorflow-cpu", "2.15.1"}, {"tensorflow-intel", "2.15.1"}}};
+        const auto plan = Pc(Os::windows).plan({.tensorflow = loose(tensorflow), .existing = existing});
+        return has(install_steps(plan, "C:\\env", existing, {}, shipped_catalog()).at(0).command.arguments,
+                   "uninstall");
+    };
+    EXPECT_TRUE(uninstalls("2.21"));
+    EXPECT_FALSE(uninstalls("2.15.1"));
 }
 
 TEST(WindowsCuda, OfNineComesWithInstructionsAndThenFromTheToolkit) {

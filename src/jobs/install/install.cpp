@@ -106,7 +106,7 @@ class InstallJob {
         settings_ = index_settings(root_, asked);
         const bool older_there = target && target->glibc.value && target->glibc.value < here_.glibc.value;
         installers_ = configure_installers(settings_, asked, older_there ? target->glibc.value : std::nullopt);
-        installers_.pip.variables.merge(activation_variables(result.layout));
+        adapt_to_environment(installers_, result.layout);
         if (plan.route != Route::none && !is_current()) {
             write_steps();
             check_space();

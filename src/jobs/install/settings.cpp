@@ -2,6 +2,7 @@
 
 #include "os/proxy.h"
 #include "os/system.h"
+#include "python/environment.h"
 #include "python/pip_config.h"
 
 namespace tensorup {
@@ -44,6 +45,16 @@ Variables micromamba_variables(const fs::path& cache) {
     return variables;
 }
 
+void use_proxy(const std::optional<Proxy>& proxy, Variables& variables) {
+    const auto [http, https, exceptions] = proxy.value_or(Proxy());
+    for (const auto& [name, value] :
+         {std::pair("HTTP_PROXY", http), {"HTTPS_PROXY", https}, {"NO_PROXY", exceptions}}) {
+        if (!value.empty()) {
+            variables[name] = value;
+        }
+    }
+}
+
 void adapt_to_windows(Installers& installers, const IndexSettings& settings) {
     // Into a pipe Python writes the system's code page, and fails on a user name from outside it.
     installers.pip.variables["PYTHONIOENCODING"] = "utf-8";
@@ -52,17 +63,12 @@ void adapt_to_windows(Installers& installers, const IndexSettings& settings) {
         installers.uv.variables["UV_SYSTEM_CERTS"] = installers.uv.variables["UV_NATIVE_TLS"] = "1";
     }
     // Of the three, micromamba reads none of Windows' proxy settings, and none follows a set-up script.
-    const auto outside = settings.index_url.empty() ? "https://www.tensorflow.org/" : settings.index_url;
-    if (const auto proxy = settings.proxy.empty() ? system_proxy(outside) : std::nullopt) {
-        for (auto* variables : {&installers.uv.variables, &installers.pip.variables, &installers.micromamba}) {
-            for (const auto& [name, value] : {std::pair("HTTP_PROXY", proxy->http),
-                                              {"HTTPS_PROXY", proxy->https},
-                                              {"NO_PROXY", proxy->exceptions}}) {
-                if (!value.empty()) {
-                    (*variables)[name] = value;
-                }
-            }
-        }
+    if (settings.proxy.empty()) {
+        const auto outside = system_proxy("https://www.tensorflow.org/");
+        const auto for_index = settings.index_url.empty() ? outside : system_proxy(settings.index_url);
+        use_proxy(for_index, installers.uv.variables);
+        use_proxy(for_index, installers.pip.variables);
+        use_proxy(outside, installers.micromamba);
     }
 }
 
@@ -110,6 +116,16 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
         installers.micromamba["CONDA_OVERRIDE_GLIBC"] = older_glibc->text();
     }
     return installers;
+}
+
+void adapt_to_environment(Installers& installers, const Layout& layout) {
+    installers.pip.variables.merge(activation_variables(layout));
+    // OneDrive refuses a file that has a hard link elsewhere, and a synced one spoils uv's cache for other folders too.
+    for (const char* name : {"OneDrive", "OneDriveCommercial", "OneDriveConsumer"}) {
+        if (const auto synced = variable(name); synced && lower(layout.root).starts_with(lower(*synced))) {
+            set_unless_user_did(installers.uv.variables, "UV_LINK_MODE", "copy");
+        }
+    }
 }
 
 std::optional<ScratchFolder> plain_folder_for_micromamba(Installers& installers) {

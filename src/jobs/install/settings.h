@@ -12,6 +12,9 @@ IndexSettings index_settings(const fs::path& environment, const IndexSettings& a
 Installers configure_installers(const IndexSettings& settings, const IndexSettings& asked,
                                 const std::optional<Version>& older_glibc);
 
+/// What depends on the environment's kind and place.
+void adapt_to_environment(Installers& installers, const Layout& layout);
+
 /// Many a user's name breaks micromamba on Windows. If the path of its cache is not ASCII, it sees no packages at all;
 /// if that of TEMP has a space, it writes a file at the part before it. It then gets a folder in ProgramData, which
 /// lasts as long as the result.

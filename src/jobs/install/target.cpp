@@ -1,5 +1,6 @@
 #include "jobs/install/target.h"
 
+#include "machine/probe.h"
 #include "machine/probe_pythons.h"
 
 namespace tensorup {
@@ -36,18 +37,35 @@ Result<> check_installable(const Environment& environment) {
     return {};
 }
 
+Result<Python> python_of(const Environment& environment) {
+    const Text root = to_utf8(environment.root);
+    const auto broken = error(cause::broken_install, say("verify.no-python", {{"env", root}}));
+    const auto program = environment.python();
+    if (!program) {
+        return fail(broken.with_fix(say("sign.broken-fix")));
+    }
+    // A virus scanner or a folder in the cloud can hold up a healthy one for long.
+    const auto [python, outcome] = ask_python(*program, probe_time_limit() * 12);
+    if (python.version) {
+        return python;
+    }
+    if (outcome.ending == Ending::timed_out) {
+        return fail(cause::timeout, say("probe.no-answer", {{"what", python.path}}));
+    }
+    const auto lines = split(outcome.detail + "\n" + outcome.err, "\r\n");
+    return fail((lines.empty() ? broken : broken.with_evidence(lines.back().substr(0, 300)))
+                    .with_fix(say("install.python-fix")));
+}
+
 Result<> bind_to_environment(Request& request, const Environment& environment) {
     TRY(check_installable(environment));
     if (environment.kind == Environment::Kind::nothing) {
         return {};
     }
     const Text root = to_utf8(environment.root);
-    const auto program = environment.python();
-    const auto python = program ? describe_python(*program) : Python();
-    if (!python.version) {
-        return fail(
-            error(cause::broken_install, say("verify.no-python", {{"env", root}})).with_fix(say("sign.broken-fix")));
-    }
+    const auto answer = python_of(environment);
+    TRY(answer);
+    const auto& python = *answer;
     if (!request.python.contains(*python.version)) {
         return fail(
             error(cause::python_version, say("install.other-python", {{"env", root}, {"python", *python.version}}))
@@ -65,7 +83,7 @@ Result<> bind_to_environment(Request& request, const Environment& environment) {
     for (const auto& [name, version] :
          installed_packages(to_path(environment.layout().site_packages(*python.version)))) {
         if (is_tensorflow(name)) {
-            request.existing->tensorflows.push_back(name);
+            request.existing->tensorflows[name] = version;
         }
     }
     return {};

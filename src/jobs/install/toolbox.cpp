@@ -4,6 +4,7 @@
 #include "fetch/download.h"
 #include "jobs/failure.h"
 #include "jobs/install/settings.h"
+#include "machine/probe.h"
 #include "machine/probe_tools.h"
 #include "os/system.h"
 
@@ -14,11 +15,18 @@ std::string program_file(const std::string& name) {
     return host_os() == Os::windows ? name + ".exe" : name;
 }
 
-Finding why_it_does_not_run(const Installer& installer, const Machine& machine) {
-    const auto summary = say("tools.does-not-run", {{"tool", installer.name}});
+Finding why_it_does_not_run(const fs::path& program, const Installer& installer, const Machine& machine) {
+    const auto outcome = run_process({{to_utf8(program), "--version"}}, {.time_limit = probe_time_limit()});
+    const auto detail = outcome.ending == Ending::timed_out
+                            ? say("tools.no-answer")
+                            : Text(outcome.detail.empty() ? std::string(trim(outcome.out + outcome.err)).substr(0, 200)
+                                                          : outcome.detail);
+    const auto summary = say("tools.does-not-run", {{"tool", installer.name}, {"detail", detail}});
     const auto download = installer.download.find(host_os());
     const auto needed = download != installer.download.end() ? download->second.vc_runtime : std::nullopt;
-    if (const auto& runtime = machine.windows.vc_runtime; needed && runtime.known && runtime.value < needed) {
+    // Only Windows' own status codes speak of a DLL or a crash. A virus scanner or a policy gives an error number.
+    const bool may_be_runtime = needed && outcome.detail.starts_with("0xC");
+    if (const auto& runtime = machine.windows.vc_runtime; may_be_runtime && runtime.known && runtime.value < needed) {
         return error(cause::vc_runtime, say("tools.needs-vc-runtime",
                                             {{"summary", summary},
                                              {"needed", *needed},
@@ -56,7 +64,7 @@ Result<std::string> Toolbox::find(const std::string& name) {
     }
     TRY(fetched);
     if (!works(fresh)) {
-        return fail(why_it_does_not_run(installer, machine_));
+        return fail(why_it_does_not_run(fresh, installer, machine_));
     }
     TRY(move_path(fresh, kept));
     return found_[name] = to_utf8(kept);

@@ -82,8 +82,11 @@ Result<> restore(const fs::path& root) {
         }
     }
     for (const auto& saved : list_folder(before / "tree")) {
-        TRY(remove_tree(root / saved.filename()));
-        TRY(move_path(saved, root / saved.filename()));
+        // Set aside whole: Windows would stop a removal half way, at a file that a running Python has loaded.
+        const auto current = root / saved.filename();
+        TRY(make_folders(before / "undone"));
+        TRY(path_exists(current) ? move_path(current, before / "undone" / saved.filename()) : Result<>());
+        TRY(move_path(saved, current));
     }
     TRY(copy_lists(before, before.parent_path()));
     return remove_tree(before / "names");
@@ -101,13 +104,26 @@ Result<> remove_new_environment(const fs::path& root, bool everything) {
     return remove_tree(own(root, "creating"));
 }
 
+/// Windows keeps the files of a Python that is still running. They are put out of the way, for a later run to remove.
+void discard_snapshots(const fs::path& root) {
+    const auto entries = list_folder(root / Layout::own_folder);
+    for (const auto& entry : entries) {
+        const auto name = to_utf8(entry.filename());
+        if (name.starts_with("before") && !remove_tree(entry) && name == "before") {
+            const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+            move_path(entry, entry.parent_path() / ("before-" + std::to_string(now)));
+        }
+    }
+}
+
 Result<> undo(const fs::path& root, bool same_run) {
     if (path_exists(own(root, "creating"))) {
         TRY(remove_new_environment(root, same_run));
     } else if (path_exists(own(root, "before") / "names")) {
         TRY(restore(root));
     }
-    return remove_tree(own(root, "before"));
+    discard_snapshots(root);
+    return {};
 }
 
 }  // namespace
@@ -165,6 +181,7 @@ Result<> Transaction::begin() {
         return write_file(own(root_, "creating"), "");
     }
     const auto before = own(root_, "before");
+    TRY(remove_tree(before).map_error([](const Finding& f) { return f.with_fix(say("sign.locked-fix")); }));
     TRY(make_folders(before / "tree"));
     TRY(copy_lists(before.parent_path(), before));
     Strings names;
@@ -180,8 +197,7 @@ Result<> Transaction::begin() {
 Result<> Transaction::commit() {
     TRY(remove_tree(own(root_, "creating")));
     TRY(remove_tree(own(root_, "before") / "names"));
-    // Windows keeps the files of a Python that is still running. The next run takes them away.
-    remove_tree(own(root_, "before"));
+    discard_snapshots(root_);
     return {};
 }
 
