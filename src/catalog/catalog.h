@@ -141,6 +141,28 @@ struct Sign {
     std::optional<Os> os;
 };
 
+/// doctor.toml
+struct Conflict {
+    std::string blame;
+    std::string beside;
+    std::string file;
+    Strings holds;
+    std::string cure;
+    bool stops_import = false;
+    std::string why;
+};
+
+/// doctor.toml
+struct DoctorKnowledge {
+    Strings shadowable;
+    /// Each package with its module.
+    std::vector<std::pair<std::string, std::string>> needed_to_import;
+    /// The starts of names, each list with its cause.
+    std::vector<std::pair<Strings, std::string>> library_kinds;
+    std::vector<std::pair<Version, Strings>> cudnn_parts;
+    std::vector<Conflict> conflicts;
+};
+
 struct Download {
     std::string url;
     std::string sha256;
@@ -181,6 +203,7 @@ struct Catalog {
     std::map<std::string, Installer> installers;
     std::vector<FirstWheels> first_wheels;
     std::vector<Sign> signs;
+    DoctorKnowledge doctor;
     Strings wheels_only;
     Strings conda_plumbing;
     /// The programs of data/python that run inside an environment.

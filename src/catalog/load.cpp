@@ -200,6 +200,24 @@ std::vector<T> read_all(const Entry& file, std::string_view key, T (*read)(const
     return values;
 }
 
+DoctorKnowledge read_doctor(const Entry& file) {
+    DoctorKnowledge known{file.texts("shadowable")};
+    for (const auto& e : file.entries("needed_to_import")) {
+        known.needed_to_import.emplace_back(e.text("package"), e.text("module"));
+    }
+    for (const auto& e : file.entries("library_kinds")) {
+        known.library_kinds.emplace_back(e.texts("starts"), e.text("cause"));
+    }
+    for (const auto& e : file.entries("cudnn_parts")) {
+        known.cudnn_parts.emplace_back(e.version("major"), e.texts("names"));
+    }
+    for (const auto& e : file.entries("conflict")) {
+        known.conflicts.push_back({e.text("blame"), e.text("beside"), e.text_or_empty("file"), e.texts("holds"),
+                                   e.text("cure"), e.flag("stops_import"), e.text("why")});
+    }
+    return known;
+}
+
 template <class T, class Order>
 void sort_by(std::vector<T>& values, Version T::*member, Order order) {
     std::stable_sort(values.begin(), values.end(), [&](const T& a, const T& b) { return order(a.*member, b.*member); });
@@ -220,6 +238,7 @@ Result<Catalog> Catalog::load(const FileTable& files) {
     catalog.runtimes = read_all(reader.open("gpu_runtimes.toml"), "runtime", read_runtime);
     catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
     catalog.signs = read_all(reader.open("signs.toml"), "sign", read_sign);
+    catalog.doctor = read_doctor(reader.open("doctor.toml"));
 
     const auto installers_file = reader.open("installers.toml");
     catalog.wheels_only = installers_file.texts("wheels_only");

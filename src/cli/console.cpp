@@ -68,6 +68,17 @@ std::optional<bool> Console::ask(const Text& question) const {
     return answer ? std::optional(agreed) : std::nullopt;
 }
 
+Result<> Console::confirm(const Text& question) const {
+    const auto answer = ask(question);
+    if (was_interrupted()) {
+        return fail(cause::interrupted, say("os.interrupted"));
+    }
+    if (!answer) {
+        return fail(cause::bad_input, say("cli.no-answer"));
+    }
+    return *answer ? Result<>() : fail(cause::declined, say("cli.declined"));
+}
+
 int Console::finish(const std::string& as_text, const std::string& as_json, const Findings& findings) const {
     const int status = exit_status(findings);
     if (!write_to(as_json_ || status != 2 ? StandardStream::output : StandardStream::error,

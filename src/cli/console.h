@@ -16,8 +16,8 @@ class Console : public Progress {
     /// Text that is part of the result; with --json it goes to standard error, so that a question has its context.
     void show(const std::string& lines) const;
 
-    /// Nothing when there is no input to read an answer from.
-    std::optional<bool> ask(const Text& question) const;
+    /// Fails unless the answer is yes.
+    Result<> confirm(const Text& question) const;
 
     /// Prints the result in the chosen form, and gives the exit status for these findings.
     int finish(const std::string& as_text, const std::string& as_json, const Findings& findings) const;
@@ -29,6 +29,9 @@ class Console : public Progress {
     const JsonReport json;
 
   private:
+    /// Nothing when there is no input to read an answer from.
+    std::optional<bool> ask(const Text& question) const;
+
     bool as_json_;
     bool verbose_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -12,14 +12,7 @@ Result<> ask_to_install(const Installation& proposed, const Arguments& arguments
         console.show(console.text.line(say("cli.installing", {{"env", root}})));
         return {};
     }
-    const auto answer = console.ask(say("cli.question", {{"env", root}}));
-    if (was_interrupted()) {
-        return fail(cause::interrupted, say("os.interrupted"));
-    }
-    if (!answer) {
-        return fail(cause::bad_input, say("cli.no-answer"));
-    }
-    return *answer ? Result<>() : fail(cause::declined, say("cli.declined"));
+    return console.confirm(say("cli.question", {{"env", root}}));
 }
 
 std::string outcome_text(const Installation& done, const Arguments& arguments, bool plan_shown,

@@ -71,7 +71,8 @@ TensorflowBuild read_tensorflow_build(const PackageReader& read, Os os, const Ve
         return value_after(info, name + "_number").value_or(value_after(info, name).value_or(""));
     };
     build.built_with =
-        toolkit_named(told("cuda_version")).value_or(toolkit_named(defined("CUDA")).value_or(release.cuda));
+        toolkit_named(defined("CUDA"))
+            .value_or(toolkit_named(value_after(info, "'cuda_version").value_or("")).value_or(release.cuda));
     build.cudnn = Version::parse(replace_all(told("cudnn_version"), "64_", "")).value_or(release.cudnn.first(1));
 
     // Earlier releases link to them, and the loader's own tables then have the names.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/strings.h"
 #include "os/files.h"
 
 // Where this operating system's users and installers put things. Nothing here checks that they work.
@@ -22,6 +23,9 @@ std::vector<fs::path> cuda_places();
 
 /// The folders that may be conda environments, given where this system's installers put conda itself.
 std::vector<fs::path> conda_prefixes(std::vector<fs::path> roots);
+
+/// The DLLs that Windows always takes from System32, in lower case. None on Linux.
+Strings known_dlls();
 
 fs::path uv_data_folder();
 fs::path uv_python_folder();

@@ -82,6 +82,10 @@ std::vector<fs::path> cuda_places() {
     return places;
 }
 
+Strings known_dlls() {
+    return {};
+}
+
 fs::path uv_data_folder() {
     return data_folder() / "uv";
 }

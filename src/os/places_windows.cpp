@@ -133,6 +133,15 @@ std::vector<fs::path> cuda_places() {
     return places;
 }
 
+Strings known_dlls() {
+    const std::string key = R"(HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\KnownDLLs)";
+    Strings names;
+    for (const auto& value : registry_value_names(key)) {
+        names.push_back(lower(registry_text(key, value).value_or("")));
+    }
+    return names;
+}
+
 fs::path uv_data_folder() {
     return below("APPDATA", "uv");
 }

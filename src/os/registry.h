@@ -12,6 +12,8 @@ namespace tensorup {
 std::optional<std::string> registry_text(const std::string& key, const std::string& name = {});
 std::optional<long long> registry_number(const std::string& key, const std::string& name);
 
+Strings registry_value_names(const std::string& key);
+
 /// Their whole paths, sorted.
 Strings registry_subkeys(const std::string& key);
 

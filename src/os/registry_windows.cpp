@@ -63,6 +63,21 @@ std::optional<long long> registry_number(const std::string& key, const std::stri
     return found ? std::optional<long long>(value) : std::nullopt;
 }
 
+Strings registry_value_names(const std::string& key) {
+    const auto opened = open_key(key);
+    Strings names;
+    std::wstring name(16384, L'\0');
+    for (DWORD size = 0; opened;) {
+        size = static_cast<DWORD>(name.size());
+        if (RegEnumValueW(opened.get(), static_cast<DWORD>(names.size()), name.data(), &size, nullptr, nullptr, nullptr,
+                          nullptr) != 0) {
+            break;
+        }
+        names.push_back(narrow(name.substr(0, size)));
+    }
+    return names;
+}
+
 Strings registry_subkeys(const std::string& key) {
     const auto opened = open_key(key);
     Strings paths;

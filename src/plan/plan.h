@@ -31,6 +31,8 @@ struct Packages {
     /// Whether TensorFlow has to be shown the way to its CUDA libraries.
     bool cuda_hook = false;
     bool jupyter = false;
+    /// Whether a TensorFlow that is there goes first, even if it is the planned one.
+    bool afresh = false;
 };
 
 struct Plan {

@@ -79,7 +79,7 @@ class StepWriter {
             // Windows wheels of some releases pull in the tensorflow-intel of their own version.
             const bool belongs =
                 name == plan_.package || (name == "tensorflow-intel" && Version::parse(version) == plan_.tensorflow);
-            has_rival = has_rival || !belongs || plan_.route != Route::wheel;
+            has_rival = has_rival || !belongs || plan_.packages.afresh || plan_.route != Route::wheel;
             installed.push_back(name);
         }
         if (!has_rival) {
@@ -183,7 +183,8 @@ class StepWriter {
         append(what, list_file("--requirement", "requirements.txt", packages.project));
         append(what, list_file("--constraint", "constraints.txt", packages.constraints));
         append(what, packages.pip);
-        const auto title = plan_.route == Route::wheel
+        const auto title = plan_.package.empty() ? say("step.repair")
+                           : plan_.route == Route::wheel
                                ? say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}})
                                : say("step.install-project");
         if (!uv_) {

@@ -97,8 +97,12 @@ std::string TextReport::step_lines(const Steps& steps, Os os, const std::string&
     return text;
 }
 
-std::string TextReport::steps(const Steps& steps, Os os) const {
-    return steps.empty() ? "" : line(say("report.steps")) + step_lines(steps, os, "  ");
+std::string TextReport::steps(const Steps& steps, Os os, bool whole) const {
+    auto shown = steps;
+    for (auto& step : shown) {
+        step = whole ? step : Step{step.title, {step.command.arguments}, step.file};
+    }
+    return steps.empty() ? "" : line(say("report.steps")) + step_lines(shown, os, "  ");
 }
 
 std::string TextReport::verification(const Verification& verification) const {

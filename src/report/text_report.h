@@ -21,7 +21,8 @@ class TextReport {
     /// With its findings, less the notes that its reasons already tell.
     std::string plan(const Plan& plan) const;
 
-    std::string steps(const Steps& steps, Os os) const;
+    /// Without `whole`, only the commands that are tried first, and not their variables.
+    std::string steps(const Steps& steps, Os os, bool whole = true) const;
 
     /// Without its findings.
     std::string verification(const Verification& verification) const;

@@ -1,6 +1,8 @@
 #include "jobs/install/install.h"
 
+#include "jobs/doctor/doctor.h"
 #include "jobs/failure.h"
+#include "jobs/install/second_opinion.h"
 #include "jobs/install/settings.h"
 #include "jobs/install/target.h"
 #include "jobs/install/toolbox.h"
@@ -94,6 +96,9 @@ class InstallJob {
         if (target && result.plan.os == host_os()) {
             replan_with_local_python(*target);
         }
+        if (options_.repair && request_.existing) {
+            adapt_to_repair(*options_.repair, request_, result.plan);
+        }
         const auto& plan = result.plan;
         result.layout = {plan.os, to_utf8(root_),
                          request_.existing ? request_.existing->conda : makes_conda_environment(plan)};
@@ -140,7 +145,7 @@ class InstallJob {
 
     /// Whether the last install asked for the same, and all that it left is still there.
     bool is_current() const {
-        const auto record = request_.existing ? read_record(Environment::at(root_)) : std::nullopt;
+        const auto record = request_.existing && !options_.repair ? read_record(Environment::at(root_)) : std::nullopt;
         if (!record || record->fingerprint != fingerprint(result.plan, request_, catalog_)) {
             return false;
         }
@@ -217,6 +222,9 @@ class InstallJob {
         if (has_error(result.findings)) {
             result.findings.push_back(note(cause::kept, say("install.kept", {{"env", to_utf8(root_)}})));
         }
+        if (result.plan.package.empty()) {
+            return {};  // A repair of other packages, which leaves what was planned as it is.
+        }
         const Record record{fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(),
                             packages_now()};
         return write_record(Environment::at(root_), record);
@@ -231,14 +239,29 @@ class InstallJob {
 
     void run_verification() {
         if (!options_.verify) {
+            append(result.findings, remarks(findings_from_files(), result.plan.findings, false));
             return;
         }
+        const auto foreseen = findings_from_files();
         const VerifyOptions options{result.plan.gpu ? Device::gpu : Device::cpu, options_.time_limit, request_.jupyter,
                                     starts_slowly(), !result.steps.empty()};
         result.verification = verify(Environment::at(root_), options, here_, catalog_, progress_);
         if (!was_interrupted() || result.steps.empty()) {
-            append(result.findings, result.verification->findings);
+            const auto& proven = result.verification->findings;
+            append(result.findings, has_error(proven) ? with_causes(findings_from_files(), proven) : proven);
+            append(result.findings, has_error(proven) ? Findings() : remarks(foreseen, result.plan.findings, true));
         }
+    }
+
+    /// What doctor finds. A second run with nothing to do is to be quick, and a repair is examined by its caller.
+    Findings findings_from_files() const {
+        if (result.steps.empty() || options_.repair || was_interrupted()) {
+            return {};
+        }
+        const bool elsewhere = options_.machine && !options_.verify;
+        const DiagnoseOptions options{result.plan.gpu ? Device::gpu : Device::cpu, elsewhere};
+        return diagnose(read_subject(Environment::at(root_)), elsewhere ? *options_.machine : here_, options, catalog_)
+            .findings();
     }
 
     Result<> undo(Transaction& transaction, const Finding& why) {

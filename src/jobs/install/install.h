@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnose/diagnosis.h"
 #include "jobs/verify/verify.h"
 #include "plan/plan.h"
 
@@ -14,6 +15,8 @@ struct InstallOptions {
     bool verify = true;
     bool dry_run = false;
     std::optional<std::chrono::seconds> time_limit;
+    /// In place of a whole install, or added to one when TensorFlow or CUDA has to be put in.
+    std::optional<Repair> repair;
 };
 
 struct Installation {

@@ -1,0 +1,49 @@
+#include "cli/commands.h"
+#include "cli/request_arguments.h"
+#include "jobs/install/target.h"
+#include "report/doctor_report.h"
+
+namespace tensorup {
+
+Result<int> doctor_command(const Arguments& arguments, const Catalog& catalog, Console& console) {
+    const auto machine = read_machine_argument(arguments);
+    TRY(machine);
+    const auto environment =
+        Environment::at(arguments.environment.empty() ? default_environment(true) : to_path(arguments.environment));
+    const DiagnoseOptions options{.device = asked_device(arguments),
+                                  .all_folders = arguments.verbose || arguments.json};
+    const auto before = examine(environment, *machine, options, catalog);
+    TRY(before);
+    auto findings = before->diagnosis.findings();
+    if (!arguments.fix || before->diagnosis.repair.is_empty()) {
+        const auto nothing = arguments.fix && has_error(findings) ? console.text.line(say("cli.no-repair")) : "";
+        return console.finish(examination_text(*before, console.text) + nothing,
+                              examination_json(*before, std::nullopt, findings, console.json), findings);
+    }
+
+    console.show(examination_text(*before, console.text));
+    auto repair = repair_options(*before, *machine);
+    repair.time_limit = asked_time_limit(arguments);
+    const auto done = install(repair, catalog, console, [&](const Installation& proposed) {
+        console.show(console.text.steps(proposed.steps, proposed.layout.os, false));
+        return arguments.yes ? Result<>()
+                             : console.confirm(say("cli.repair-question", {{"env", proposed.layout.root}}));
+    });
+    const auto verified = done.verification ? console.text.verification(*done.verification) : "";
+    if (done.changed) {
+        const auto after = examine(environment, *machine, options, catalog);
+        TRY(after);
+        findings = after->diagnosis.findings();
+        return console.finish(verified + console.text.findings(findings),
+                              examination_json(*after, done, findings, console.json), findings);
+    }
+    auto trouble = done.findings;
+    std::copy_if(done.plan.findings.begin(), done.plan.findings.end(), std::back_inserter(trouble),
+                 [](const Finding& f) { return f.severity == Severity::error; });
+    append(findings, trouble);
+    sort_by_severity(findings);
+    return console.finish(verified + console.text.findings(trouble),
+                          examination_json(*before, done, findings, console.json), findings);
+}
+
+}  // namespace tensorup

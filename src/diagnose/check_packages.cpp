@@ -1,0 +1,181 @@
+// A version alone misleads: conda's protobuf 4 runs code that pip's refuses. So an error needs a known conflict or a
+// sign in the files, and a bound that is merely broken is a warning.
+
+#include <set>
+
+#include "diagnose/checks.h"
+#include "os/system.h"
+#include "python/marker.h"
+
+namespace tensorup {
+namespace {
+
+class PackageCheck {
+  public:
+    explicit PackageCheck(const Examination& exam)
+        : exam_(exam), subject_(exam.subject), tensorflow_(*exam.subject.tensorflow) {}
+
+    Findings run() {
+        auto declared = tensorflow_.requirements();
+        std::erase_if(declared, [&](const Requirement& r) {
+            return !marker_holds(r.marker, subject_.os, subject_.python_version.value_or(Version("3.10")))
+                        .value_or(false);
+        });
+        check_needed(declared);
+        for (const auto& conflict : exam_.catalog.doctor.conflicts) {
+            check_conflict(conflict);
+        }
+        check_protobuf();
+        // conda-forge builds against other versions than the metadata names.
+        if (!tensorflow_.is_from_conda()) {
+            check_declared(declared);
+            check_known_bounds();
+        }
+        return findings_;
+    }
+
+  private:
+    /// Tells of a package once, with the requirement that cures it.
+    void blame(const std::string& package, const Finding& finding, const std::string& cure) {
+        if (!blamed_.insert(package).second) {
+            return;
+        }
+        const auto* installed = subject_.find(package);
+        const bool by_conda = subject_.environment.kind == Environment::Kind::conda &&
+                              (installed != nullptr ? installed : &tensorflow_)->is_from_conda();
+        (by_conda ? exam_.repair.conda : exam_.repair.pip).push_back(cure);
+        const auto by_hand = by_conda
+                                 ? Strings{"conda", "install", "--prefix", to_utf8(subject_.environment.root), cure}
+                                 : Strings{to_utf8(subject_.python), "-m", "pip", "install", cure};
+        findings_.push_back(finding.with_fix(exam_.doctor_fix(say("doctor.installs", {{"what", cure}})))
+                                .with_fix(say("doctor.by-hand", {{"command", exam_.command(by_hand)}})));
+    }
+
+    const Distribution* matching(const std::string& text) const {
+        const auto wanted = parse_requirement(text);
+        const auto* found =
+            !wanted ? nullptr : (wanted->name == "tensorflow" ? &tensorflow_ : subject_.find(wanted->name));
+        return found != nullptr && wanted->range.contains(found->version) ? found : nullptr;
+    }
+
+    std::string package_file(const std::string& path) const {
+        return read_bytes(subject_.package / path, 4U << 20U).value_or("");
+    }
+
+    static Text named(const Distribution& package) { return package.name + " " + package.version.text(); }
+
+    void check_needed(const std::vector<Requirement>& declared) {
+        for (const auto& [package, module] : exam_.catalog.doctor.needed_to_import) {
+            for (const auto& requirement : declared) {
+                if (requirement.name == package && subject_.locate(module).empty()) {
+                    // An installer takes the metadata's word that it is there.
+                    const auto finding =
+                        error(cause::broken_install, say("doctor.dependency-missing", {{"package", package}}));
+                    if (subject_.find(package) == nullptr) {
+                        blame(package, finding, package + requirement.specifier);
+                    } else if (blamed_.insert(package).second) {
+                        findings_.push_back(finding.with_fix(
+                            exam_.command({to_utf8(subject_.python), "-m", "pip", "install", "--force-reinstall",
+                                           "--no-deps", package + "==" + subject_.find(package)->version.text()})));
+                    }
+                }
+            }
+        }
+    }
+
+    void check_conflict(const Conflict& conflict) {
+        const auto* culprit = matching(conflict.blame);
+        const auto* beside = matching(conflict.beside);
+        if (culprit == nullptr || beside == nullptr) {
+            return;
+        }
+        const auto text = conflict.file.empty() ? "" : package_file(conflict.file);
+        if (conflict.file.empty() || std::any_of(conflict.holds.begin(), conflict.holds.end(),
+                                                 [&](const auto& part) { return contains(text, part); })) {
+            const auto finding =
+                error(cause::package_conflict,
+                      say("doctor.conflict",
+                          {{"beside", named(*beside)}, {"culprit", named(*culprit)}, {"why", conflict.why}}));
+            blame(culprit->name, conflict.stops_import ? finding : finding.as(Severity::warning), conflict.cure);
+        }
+    }
+
+    /// TensorFlow's generated code says which protobuf made it.
+    void check_protobuf() {
+        const auto* protobuf = subject_.find("protobuf");
+        const auto generated = package_file("core/framework/tensor_shape_pb2.py");
+        if (protobuf == nullptr) {
+            return;
+        }
+        const auto refuse = [&](const Text& why, const std::string& cure) {
+            blame("protobuf",
+                  error(cause::package_conflict,
+                        say("doctor.conflict",
+                            {{"beside", named(tensorflow_)}, {"culprit", named(*protobuf)}, {"why", why}})),
+                  cure);
+        };
+        const bool uses_upb = !list_folder(protobuf->site() / "google/_upb").empty() &&
+                              variable("PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION").value_or("upb") == "upb";
+        constexpr std::string_view mark = "# Protobuf Python Version: ";
+        const auto at = generated.find(mark);
+        const auto words = at == std::string::npos ? Strings() : split(generated.substr(at + mark.size(), 20), "\r\n-");
+        const auto made_by = words.empty() ? std::nullopt : Version::parse(words[0]);
+        if (contains(generated, "_descriptor.FieldDescriptor(") && uses_upb) {
+            refuse(say("doctor.protobuf-too-new"), "protobuf<3.21");
+        } else if (made_by && contains(generated, "ValidateProtobufRuntimeVersion") && protobuf->version < *made_by) {
+            refuse(say("doctor.protobuf-too-old", {{"needed", *made_by}}), "protobuf>=" + made_by->text());
+        } else if (contains(generated, "import builder") && protobuf->version < Version("3.20")) {
+            refuse(say("doctor.protobuf-too-old", {{"needed", "3.20"}}), "protobuf>=3.20.3");
+        }
+    }
+
+    void check_declared(const std::vector<Requirement>& declared) {
+        for (const auto& requirement : declared) {
+            const auto* installed = subject_.find(requirement.name);
+            const auto wanted = requirement.name + requirement.specifier;
+            if (installed == nullptr) {
+                blame(requirement.name,
+                      warning(cause::package_conflict, say("doctor.declared-missing", {{"wanted", wanted}})), wanted);
+            } else if (!requirement.range.contains(installed->version)) {
+                blame(requirement.name,
+                      warning(cause::package_conflict,
+                              say("doctor.declared-broken", {{"wanted", wanted}, {"installed", installed->version}})),
+                      wanted);
+            }
+        }
+    }
+
+    void check_known_bounds() {
+        for (const auto& rule : exam_.catalog.pin_rules) {
+            const bool applies =
+                (rule.when.empty() || (rule.when == "jupyter" && subject_.find("ipykernel") != nullptr)) &&
+                rule.tensorflow.contains(tensorflow_.version) && subject_.python_version &&
+                rule.python.contains(*subject_.python_version);
+            for (const auto& pin : applies ? rule.pins : Strings()) {
+                const auto* installed = subject_.find(parse_requirement(pin).value_or(Requirement()).name);
+                // protobuf is judged by its files.
+                if (installed != nullptr && installed->name != "protobuf" && matching(pin) == nullptr) {
+                    blame(installed->name,
+                          warning(cause::package_conflict, say("doctor.conflict", {{"beside", named(tensorflow_)},
+                                                                                   {"culprit", named(*installed)},
+                                                                                   {"why", rule.why}})),
+                          pin);
+                }
+            }
+        }
+    }
+
+    const Examination& exam_;
+    const Subject& subject_;
+    const Distribution& tensorflow_;
+    std::set<std::string> blamed_;
+    Findings findings_;
+};
+
+}  // namespace
+
+Findings check_packages(const Examination& exam) {
+    return PackageCheck(exam).run();
+}
+
+}  // namespace tensorup

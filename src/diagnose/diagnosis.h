@@ -1,0 +1,51 @@
+#pragma once
+
+#include "diagnose/subject.h"
+
+namespace tensorup {
+
+/// What would cure the findings without leaving the environment.
+struct Repair {
+    /// Requirements for pip, and for conda where conda installed the package.
+    Strings pip;
+    Strings conda;
+    /// TensorFlow's own files have to be put in again.
+    bool reinstall = false;
+    /// CUDA, cuDNN or ptxas have to be put in.
+    bool cuda = false;
+
+    bool is_empty() const { return pip.empty() && conda.empty() && !reinstall && !cuda; }
+};
+
+struct DiagnoseOptions {
+    Device device = Device::any;
+    /// The machine is that of a file, whose word on the driver stands in for the driver's library.
+    bool other_machine = false;
+    /// Name every folder that was searched, and not only the first few.
+    bool all_folders = false;
+};
+
+struct Diagnosis {
+    struct Item {
+        std::string name;
+        /// Not set for what was not looked at.
+        std::optional<Findings> findings;
+    };
+
+    /// In the order in which `import tensorflow` meets them.
+    std::vector<Item> checklist;
+    /// Each library that would be loaded, by its name.
+    std::vector<std::pair<std::string, std::string>> libraries;
+    /// Whether a GPU is there to be used by this build.
+    bool gpu = false;
+    Repair repair;
+
+    /// All of them, the most likely cause first.
+    Findings findings() const;
+};
+
+/// Judges an environment by its files, without running TensorFlow.
+Diagnosis diagnose(const Subject& subject, const Machine& machine, const DiagnoseOptions& options,
+                   const Catalog& catalog);
+
+}  // namespace tensorup

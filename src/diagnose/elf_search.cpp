@@ -1,0 +1,90 @@
+#include "diagnose/elf_search.h"
+
+#include "binary/bytes.h"
+#include "os/system.h"
+
+namespace tensorup {
+namespace {
+
+/// Where Debian's, and then Red Hat's, ld.so looks last.
+Strings default_folders() {
+    return {"/lib/x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu", "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
+}
+
+void add_run_path(const Strings& entries, const Library& owner, std::vector<fs::path>& folders) {
+    const auto origin = to_utf8(owner.path.parent_path());
+    for (auto entry : entries) {
+        for (const auto& [token, value] :
+             {std::pair<std::string, std::string>("ORIGIN", origin),
+              {"PLATFORM", "x86_64"},
+              {"LIB", is_folder(default_folders()[0]) ? "lib/x86_64-linux-gnu" : "lib64"}}) {
+            entry = replace_all(replace_all(entry, "${" + token + "}", value), "$" + token, value);
+        }
+        folders.push_back(to_path(entry));
+    }
+}
+
+}  // namespace
+
+std::map<std::string, std::string> parse_ld_cache(std::string_view bytes) {
+    const auto read = [&] {
+        std::map<std::string, std::string> paths;
+        // Up to glibc 2.31 a table in an older format comes first.
+        const Bytes cache(bytes.substr(std::min(bytes.find("glibc-ld.so.cache1.1"), bytes.size())));
+        const auto table = cache.table(48, cache.at<uint32_t>(20), 24, "entries");
+        limit_count(table.size() / 24, 1U << 17U, "entries");
+        for (uint64_t at = 0; at < table.size(); at += 24) {
+            constexpr uint32_t x86_64_glibc = 0x0303;
+            // One that is built for particular CPUs has a plain one beside it.
+            if (table.at<uint32_t>(at) == x86_64_glibc && table.at<uint64_t>(at + 16) == 0) {
+                paths.emplace(cache.text_at(table.at<uint32_t>(at + 4)).substr(0, 255),
+                              cache.text_at(table.at<uint32_t>(at + 8)).substr(0, 4096));
+            }
+        }
+        return paths;
+    };
+    return reading("ld.so.cache", read).value_or(std::map<std::string, std::string>());
+}
+
+ElfSearch::ElfSearch() : cache_(parse_ld_cache(read_bytes("/etc/ld.so.cache", 16U << 20U).value_or(""))) {
+    const auto list = variable("LD_LIBRARY_PATH").value_or("");
+    for (size_t start = 0; !list.empty() && start <= list.size();) {
+        const auto end = std::min(list.find_first_of(":;", start), list.size());
+        // An empty entry is the current folder.
+        library_path_.push_back(to_path(end > start ? list.substr(start, end - start) : "."));
+        start = end + 1;
+    }
+}
+
+std::vector<fs::path> ElfSearch::candidates(const std::string& name, const Library* requester) const {
+    if (contains(name, "/")) {
+        return {to_path(name)};
+    }
+    auto folders = first;
+    const bool has_runpath = requester != nullptr && !requester->binary.runpath.empty();
+    for (const auto* library = requester; library != nullptr && !has_runpath; library = library->parent) {
+        add_run_path(library->binary.runpath.empty() ? library->binary.rpath : Strings(), *library, folders);
+    }
+    append(folders, library_path_);
+    if (has_runpath) {
+        add_run_path(requester->binary.runpath, *requester, folders);
+    }
+    std::vector<fs::path> files;
+    files.reserve(folders.size());
+    for (const auto& folder : folders) {
+        files.push_back(folder / to_path(name));
+    }
+    const auto defaults = default_folders();
+    const bool no_defaults = requester != nullptr && requester->binary.no_default_folders;
+    if (const auto cached = cache_.find(name); cached != cache_.end()) {
+        const auto file = to_path(cached->second);
+        append(files,
+               no_defaults && has(defaults, to_utf8(file.parent_path())) ? std::vector<fs::path>() : std::vector{file});
+    }
+    for (const auto& folder : no_defaults ? Strings() : defaults) {
+        files.push_back(to_path(folder) / to_path(name));
+    }
+    return files;
+}
+
+}  // namespace tensorup

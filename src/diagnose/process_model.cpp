@@ -1,0 +1,151 @@
+#include "diagnose/process_model.h"
+
+#include "os/system.h"
+
+namespace tensorup {
+namespace {
+
+/// The module `name` in one of `folders`, whatever tag its file has.
+fs::path extension_in(const std::vector<fs::path>& folders, const Strings& names) {
+    for (const auto& folder : folders) {
+        for (const auto& file : list_folder(folder)) {
+            const auto name = to_utf8(file.filename());
+            if (has(names, name.substr(0, name.find('.'))) && (name.ends_with(".so") || name.ends_with(".pyd"))) {
+                return file;
+            }
+        }
+    }
+    return {};
+}
+
+std::string arch_of_python(const Subject& subject) {
+    const auto file = MappedFile::open(subject.base_python);
+    const auto binary = file.and_then([](const MappedFile& mapped) { return read_binary(mapped.bytes(), ""); });
+    return binary ? binary->arch : "x86_64";
+}
+
+/// As data/python/cuda_hook.py has them.
+std::vector<fs::path> roots_of_hook(const Subject& subject) {
+    const auto site = subject.tensorflow->site();
+    if (!is_file(site / "_tensorup_cuda.pth")) {
+        return {};
+    }
+    const auto own = subject.environment.root / "lib" / "tensorup-cuda";
+    std::vector<fs::path> roots = {subject.os == Os::windows ? own / "Library" : own};
+    append(roots, list_folder(site / "nvidia"));
+    return roots;
+}
+
+}  // namespace
+
+ProcessModel::ProcessModel(const Examination& exam)
+    : loader(elf_, arch_of_python(exam.subject)), exam_(exam), hook_roots_(roots_of_hook(exam.subject)) {
+    const auto& subject = exam.subject;
+    const auto main = extension_in({subject.package / "python"}, {"_pywrap_tensorflow_internal", "_pywrap_tensorflow"});
+    has_native_code_ = !main.empty();
+    if (!has_native_code_) {
+        return;
+    }
+    for (const auto& root : hook_roots_) {
+        hook_folders_.push_back(root / (subject.os == Os::windows ? "bin" : "lib"));
+    }
+    subject.os == Os::windows ? start_on_windows() : start_on_linux();
+    const auto numpy = subject.locate("numpy");
+    if (const auto core = numpy.empty()
+                              ? numpy
+                              : extension_in({numpy / "_core", numpy / "core"}, {"_multiarray_umath", "multiarray"});
+        !core.empty()) {
+        import_extension(core);
+    }
+    main_ = import_extension(main);
+}
+
+void ProcessModel::start_on_linux() {
+    if (exam_.options.other_machine && !exam_.machine.driver.is_absent()) {
+        elf_.given = {"libcuda.so.1"};
+    }
+    // A wrapper script in place of the interpreter is no fault, and whether it starts is known already.
+    python_ = loader.load_file(exam_.subject.base_python);
+    for (const auto& name : split(variable("LD_PRELOAD").value_or(""), " :")) {
+        loader.load_name(name, python_);
+    }
+    loader.take_failures();
+    // The hook loads the C++ runtime before its libraries, which would otherwise bring their own.
+    if (!hook_folders_.empty()) {
+        loader.load_name("libstdc++.so.6", python_);
+    }
+}
+
+void ProcessModel::start_on_windows() {
+    const auto& subject = exam_.subject;
+    const auto& machine = exam_.machine;
+    places_ = windows_places();
+    places_.application = subject.base_python.parent_path();
+    places_.has_api_sets = Version::parse(machine.os_version).value_or(Version("10")) >= Version("10") ||
+                           machine.os_kind != os_name(Os::windows);
+    places_.vouched = [&exam = exam_, readable = !places_.windows.empty()](const std::string& name) {
+        const auto kind = cause_of_missing(name, exam.catalog);
+        if (kind == cause::driver_missing) {
+            return (exam.options.other_machine || !readable) && !exam.machine.driver.is_absent();
+        }
+        return !readable && (kind == cause::system_library || kind == cause::python_version ||
+                             (kind == cause::vc_runtime && !exam.machine.windows.vc_runtime.is_absent()));
+    };
+    if (is_folder(places_.application / "conda-meta")) {
+        // conda's Python is patched to look there, and goes on using PATH.
+        places_.added = {places_.application / "Library" / "bin"};
+        places_.path.insert(places_.path.begin(), {places_.application, places_.added[0]});
+        append(places_.added, places_.path);
+    } else if (contains(lower(to_utf8(places_.application)), "windowsapps")) {
+        places_.path.clear();  // A packaged app's searches leave it out.
+    }
+    if (const auto numpy = subject.locate("numpy"); !numpy.empty()) {
+        // NumPy adds these itself, or loads what is in them.
+        for (const auto& folder : {numpy.parent_path() / "numpy.libs", numpy / ".libs", numpy / "DLLs"}) {
+            append(subject.python_version < Version("3.8") ? places_.path : places_.added,
+                   is_folder(folder) ? std::vector{folder} : std::vector<fs::path>());
+        }
+    }
+    for (const auto& line :
+         split(read_text(subject.environment.root / Layout::own_folder / "cuda-folders.txt", 1U << 16U).value_or(""),
+               "\r\n")) {
+        append(hook_folders_, hook_roots_.empty() ? std::vector<fs::path>() : std::vector{to_path(line)});
+    }
+    use_search(DllSearch::Order::standard);
+    python_ = loader.load_file(subject.base_python);
+    loader.take_failures();
+    use_search(subject.python_version < Version("3.8") ? DllSearch::Order::standard : DllSearch::Order::safe);
+    for (const auto& name : exam_.build.checked_dlls) {
+        loader.load_name(name, nullptr);
+    }
+}
+
+void ProcessModel::use_search(DllSearch::Order order, const fs::path& own) {
+    auto& search = searches_.emplace_back(places_, order, own);
+    search.first = hook_folders_;
+    loader.use(search);
+}
+
+const Library* ProcessModel::import_extension(const fs::path& file) {
+    if (exam_.subject.os == Os::windows) {
+        use_search(exam_.subject.python_version < Version("3.8") ? DllSearch::Order::altered : DllSearch::Order::safe,
+                   file.parent_path());
+    }
+    return loader.load_file(file, python_);
+}
+
+const Library* ProcessModel::open_by_name(const std::string& name, const Library* requester) {
+    if (exam_.subject.os == Os::windows) {
+        use_search(DllSearch::Order::standard);
+        return loader.load_name(name, requester);
+    }
+    // dlopen goes by the run path of the library that calls it.
+    const auto& all = loader.libraries();
+    const auto framework = std::find_if(all.begin(), all.end(), [](const Library& library) {
+        return to_utf8(library.path.filename()).starts_with("libtensorflow_framework");
+    });
+    elf_.first = hook_folders_;
+    return loader.load_name(name, requester != nullptr ? requester : (framework != all.end() ? &*framework : main_));
+}
+
+}  // namespace tensorup
