@@ -1,144 +1,130 @@
 #include "binary/instructions.h"
 
-#include <bit>
-
 #include "binary/instructions_loading.h"
+#include "binary/instructions_sample.h"
 
 namespace tensorup {
 namespace {
 
-/// Visits 0 to count-1 until `visit` returns false, in an order whose every beginning is spread evenly over them.
-template <class Visit>
-void visit_spread(uint64_t count, Visit visit) {
-    const auto span = std::bit_ceil(count);
-    // Any odd step comes to each number once. This one, the golden ratio, leaves the smallest gaps.
-    const auto step = static_cast<uint64_t>(static_cast<double>(span) * 0.6180339887) | 1U;
-    for (uint64_t turn = 0; turn < span; ++turn) {
-        if (const auto index = turn * step & (span - 1); index < count && !visit(index)) {
-            return;
+FeatureSet features_named(const Strings& names) {
+    FeatureSet features = 0;
+    for (const auto& name : names) {
+        features |= feature_named(name);
+    }
+    return features;
+}
+
+/// With what every processor that has them has too.
+FeatureSet with_older_features(FeatureSet features) {
+    if ((features & features_named({"avx2", "bmi2", "avx512f"})) != 0) {
+        features |= features_named({"f16c", "bmi1"});
+    }
+    if ((features & features_named({"sse4_2", "avx"})) != 0) {
+        features |= features_named({"sse4_1", "sse4_2", "popcnt"});
+    }
+    return (features & feature_named("sse4_1")) != 0 ? features | features_named({"pni", "ssse3"}) : features;
+}
+
+/// Gathers the features that a file requires, beyond those that are granted.
+class Requirements {
+  public:
+    Requirements(const CodeMap& map, FeatureSet granted) : map_(map), granted_(granted) {
+        uint64_t size = 0;
+        for (const auto& stretch : map.code) {
+            size += stretch.bytes.size();
+        }
+        budget_ = static_cast<int64_t>(std::clamp<uint64_t>(size / 512, 4'000, 100'000));
+    }
+
+    void follow_initializers() {
+        UnavoidableFeatures unavoidable(map_);
+        FeatureSet needed = 0;
+        auto budget = budget_;
+        const auto each = std::max<int64_t>(budget / static_cast<int64_t>(map_.initializer_count + 1), 500);
+        visit_spread(map_.initializer_count, [&](uint64_t index) {
+            needed |= unavoidable.of(map_.initializer(index), each);
+            budget -= cost_of_visit;
+            return unavoidable.decoded() < budget;
+        });
+        require(needed, say("instructions.at-load", {{"features", join(feature_names(needed & ~granted_), ", ")}}));
+    }
+
+    void look_for_kernels() { seen_ |= wide_vector_features(map_, budget_); }
+
+    void poll_functions() {
+        const auto [avx, bmi2, seen] = sample_functions(map_, budget_);
+        seen_ |= seen;
+        in_doubt_ |= avx.is_open() ? feature_named("avx") : 0;
+        in_doubt_ |= avx.without < avx.with && bmi2.is_open() ? features_named({"avx2", "fma", "bmi2"}) : 0;
+        if (avx.is_carried) {
+            require(feature_named("avx"),
+                    say("instructions.built-for-avx", {{"count", avx.with}, {"total", avx.with + avx.without}}));
+        }
+        // BMI2 shows in ordinary code, where AVX2 and FMA do not. No processor has it and AVX but not those.
+        if (avx.is_carried && bmi2.is_carried) {
+            require(feature_named("bmi2") | (seen_ & features_named({"avx2", "fma"})),
+                    say("instructions.built-for-avx2", {{"count", bmi2.with}, {"total", bmi2.with + bmi2.without}}));
         }
     }
-}
 
-/// What to spend on each kind of evidence, counted in instructions decoded.
-int64_t decoding_budget(const CodeMap& map) {
-    uint64_t size = 0;
-    for (const auto& stretch : map.code) {
-        size += stretch.bytes.size();
-    }
-    return static_cast<int64_t>(std::clamp<uint64_t>(size / 512, 4'000, 150'000));
-}
+    Strings required() const { return feature_names(required_); }
+    Strings dispatched() const { return feature_names(seen_ & ~with_older_features(required_ | in_doubt_)); }
+    const std::vector<Text>& evidence() const { return evidence_; }
 
-/// Finding a function costs as much as decoding this many instructions.
-constexpr int64_t cost_of_visit = 24;
-
-FeatureSet needed_to_load(const CodeMap& map, std::vector<Text>& evidence) {
-    UnavoidableFeatures unavoidable(map);
-    FeatureSet needed = 0;
-    auto budget = decoding_budget(map);
-    const auto each = std::max<int64_t>(budget / static_cast<int64_t>(map.initializer_count + 1), 500);
-    visit_spread(map.initializer_count, [&](uint64_t index) {
-        const auto address = map.initializer(index);
-        if (const auto added = unavoidable.of(address, each) & ~needed; added != 0) {
-            evidence.push_back(say("instructions.at-load", {{"features", join(feature_names(added), ", ")}}));
-            needed |= added;
+  private:
+    void require(FeatureSet features, Text why) {
+        if ((features & ~granted_) != 0) {
+            required_ |= features & ~granted_;
+            evidence_.push_back(std::move(why));
         }
-        budget -= cost_of_visit;
-        return unavoidable.decoded() < budget;
-    });
-    return needed;
-}
+    }
 
-/// Of the functions that had a use for a feature, how many use it, and how many were compiled without it.
-struct Poll {
-    FeatureSet feature = 0;
-    int with = 0;
-    int without = 0;
-
-    bool is_carried() const { return with >= 20 && with >= 9 * without; }
-    bool is_open() const { return without < 8 || with >= 4 * without; }
+    const CodeMap& map_;
+    FeatureSet granted_;
+    int64_t budget_ = 0;
+    FeatureSet required_ = 0;
+    FeatureSet seen_ = 0;
+    /// Reported neither as required nor as dispatched.
+    FeatureSet in_doubt_ = 0;
+    std::vector<Text> evidence_;
 };
 
-struct Sample {
-    Poll avx{feature_named("avx")};
-    Poll bmi2{feature_named("bmi2")};
-    FeatureSet seen = 0;
-};
-
-/// Gives the number of instructions that it decoded.
-int64_t add_to_sample(CodeMap::Stretch function, Sample& sample) {
-    constexpr int64_t most_instructions = 200;
-    FeatureSet needs = 0;
-    FeatureSet repeated = 0;
-    FeatureSet shuns = 0;
-    int64_t count = 0;
-    for (; count < most_instructions && !function.bytes.empty(); ++count) {
-        const auto instruction = decode_instruction(function.bytes, function.address);
-        if (!instruction) {
-            break;
-        }
-        repeated |= needs & instruction->needs;
-        needs |= instruction->needs;
-        shuns |= instruction->shuns;
-        function.bytes.remove_prefix(instruction->length);
+/// Empty for another architecture.
+CodeMap x86_64_code(std::string_view bytes) {
+    const auto format = format_of(bytes);
+    if (!format) {
+        throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
     }
-    // A table of jumps inside a function can read as one stray instruction.
-    sample.seen |= repeated;
-    for (auto* poll : {&sample.avx, &sample.bmi2}) {
-        poll->without += (shuns & poll->feature) != 0 ? 1 : 0;
-        poll->with += (needs & ~shuns & poll->feature) != 0 ? 1 : 0;
-    }
-    return count;
-}
-
-Sample sample_functions(const CodeMap& map) {
-    Sample sample;
-    const auto budget = decoding_budget(map);
-    int64_t spent = 0;
-    visit_spread(map.function_count, [&](uint64_t index) {
-        spent += cost_of_visit + add_to_sample(map.function(index), sample);
-        // A verdict of "required" gets a larger sample than a small file's budget buys.
-        const bool is_promising = sample.avx.with > 0 && sample.avx.is_open() && sample.avx.with < 200;
-        return spent < budget || (is_promising && spent < 100'000);
-    });
-    return sample;
-}
-
-InstructionUse judge_code(const CodeMap& map) {
-    InstructionUse use;
-    auto required = needed_to_load(map, use.evidence);
-    const auto sample = sample_functions(map);
-    if (sample.avx.is_carried()) {
-        required |= sample.avx.feature;
-        use.evidence.push_back(say("instructions.built-for-avx",
-                                   {{"count", sample.avx.with}, {"total", sample.avx.with + sample.avx.without}}));
-        if (sample.bmi2.is_carried()) {
-            // Every processor that has both AVX and BMI2 has these too.
-            required |= sample.bmi2.feature | (sample.seen & (feature_named("avx2") | feature_named("fma")));
-            use.evidence.push_back(
-                say("instructions.built-for-avx2",
-                    {{"count", sample.bmi2.with}, {"total", sample.bmi2.with + sample.bmi2.without}}));
-        }
-    }
-    use.required = feature_names(required);
-    use.dispatched = feature_names(sample.seen & ~required);
-    return use;
-}
-
-template <class File>
-InstructionUse judge_file(const File& file) {
-    return file.arch() == "x86_64" ? judge_code(map_code(file)) : InstructionUse();
+    const auto map = [](const auto& file) { return file.arch() == "x86_64" ? map_code(file) : CodeMap(); };
+    return format == Format::elf ? map(ElfFile(bytes)) : map(PeFile(bytes));
 }
 
 }  // namespace
 
 Result<InstructionUse> instruction_use(std::string_view bytes, const std::string& name) {
     return reading(name, [&] {
-        const auto format = format_of(bytes);
-        if (!format) {
-            throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
+        const auto map = x86_64_code(bytes);
+        Requirements found(map, 0);
+        found.follow_initializers();
+        found.look_for_kernels();
+        found.poll_functions();
+        return InstructionUse{found.required(), found.dispatched(), found.evidence()};
+    });
+}
+
+Result<InstructionUse> instructions_beyond(const Strings& cpu_features, std::string_view bytes,
+                                           const std::string& name) {
+    return reading(name, [&] {
+        const auto granted = features_named(cpu_features);
+        const auto lacks_any = [&](const Strings& names) { return (features_named(names) & ~granted) != 0; };
+        const auto map = x86_64_code(bytes);
+        Requirements found(map, granted);
+        found.follow_initializers();
+        if (lacks_any({"avx", "avx2", "fma", "bmi2"})) {
+            found.look_for_kernels();
+            found.poll_functions();
         }
-        return format == Format::elf ? judge_file(ElfFile(bytes)) : judge_file(PeFile(bytes));
+        return InstructionUse{found.required(), {}, found.evidence()};
     });
 }
 

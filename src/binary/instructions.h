@@ -19,4 +19,9 @@ struct InstructionUse {
 /// size. What the evidence leaves open is not required. Fails with bad-input. May be called from several threads.
 Result<InstructionUse> instruction_use(std::string_view bytes, const std::string& name);
 
+/// The part of that which is required and not among `cpu_features`, with its evidence; `dispatched` stays empty.
+/// Several times quicker for a processor with AVX2.
+Result<InstructionUse> instructions_beyond(const Strings& cpu_features, std::string_view bytes,
+                                           const std::string& name);
+
 }  // namespace tensorup
