@@ -6,6 +6,9 @@
 namespace tensorup {
 namespace {
 
+constexpr std::string_view lea_rcx = "\x48\x8D\x0D";
+constexpr std::string_view lea_rdx = "\x48\x8D\x15";
+
 /// No header names the table of C++ initializers, so it is found where the C runtime's start-up code refers to it.
 class InitializerSearch {
   public:
@@ -15,7 +18,7 @@ class InitializerSearch {
     /// Breadth first, since the runtime comes before the library's own code.
     std::string_view from(uint64_t entry_point) {
         add_place(entry_point);
-        for (size_t next = 0; next < places_.size() && found_.empty(); ++next) {
+        for (size_t next = 0; next < places_.size() && budget_ > 0; ++next) {
             scan(places_[next]);
         }
         return found_;
@@ -30,19 +33,20 @@ class InitializerSearch {
 
     void scan(uint64_t address) {
         using Flow = Instruction::Flow;
-        for (uint64_t earlier = 0; budget_ > 0 && found_.empty();) {
+        for (uint64_t in_rdx = 0; budget_ > 0;) {
             --budget_;
-            const auto instruction = decode_instruction(map_.code_at(address), address);
+            const auto code = map_.code_at(address);
+            const auto instruction = decode_instruction(code, address);
             if (!instruction || instruction->flow == Flow::leave || instruction->flow == Flow::trap) {
                 return;
             }
             add_place(instruction->target);
-            if (instruction->operand != 0 && instruction->flow == Flow::onward) {
-                try_microsoft(std::min(earlier, instruction->operand), std::max(earlier, instruction->operand));
+            if (in_rdx != 0 && code.starts_with(lea_rcx)) {
+                try_microsoft(instruction->operand, in_rdx);
+            } else if (instruction->operand != 0) {
                 try_mingw(instruction->operand);
             }
-            earlier = instruction->operand;
-            is_initterm_ = map_.code_at(address).starts_with("\x48\x8D\x15");
+            in_rdx = code.starts_with(lea_rdx) ? instruction->operand : 0;
             address += instruction->length;
             if (instruction->flow == Flow::jump || !seen_.insert(address).second) {
                 return;
@@ -50,13 +54,13 @@ class InitializerSearch {
         }
     }
 
-    /// `_initterm(__xc_a, __xc_z)`: LEA to RDX, then to RCX. The call before it is for C's table, which a DLL that
-    /// shares the runtime leaves empty.
+    /// The arguments of `_initterm`, which point at zeros with functions between them. It is called twice: for the
+    /// runtime's own short table, and for that of C++.
     void try_microsoft(uint64_t first, uint64_t last) {
         const Bytes table(CodeMap::rest(loaded_, first));
         const auto size = last - first;
-        if (!is_initterm_ || first == 0 || size % 8 != 0 || size >= table.size() / 8 * 8 ||
-            table.at<uint64_t>(0) != 0 || table.at<uint64_t>(size) != 0) {
+        if (size % 8 != 0 || size >= table.size() / 8 * 8 || table.at<uint64_t>(0) != 0 ||
+            table.at<uint64_t>(size) != 0) {
             return;
         }
         bool has_any = false;
@@ -67,11 +71,10 @@ class InitializerSearch {
             }
             has_any = has_any || pointer != 0;
         }
-        if (has_any && size > largest_.size()) {
-            largest_ = table.view().substr(0, size);
+        if (has_any && size > found_.size()) {
+            found_ = table.view().substr(0, size);
         }
         if (++initterm_calls_ == 2) {
-            found_ = largest_;
             budget_ = 0;
         }
     }
@@ -89,6 +92,7 @@ class InitializerSearch {
         }
         if (end + 8 <= list.size() && list.at<uint64_t>(end) == 0) {
             found_ = list.view().substr(8, end - 8);
+            budget_ = 0;
         }
     }
 
@@ -102,9 +106,7 @@ class InitializerSearch {
     std::set<uint64_t> seen_;
     int budget_ = 1500;
     int entries_left_ = 1'000'000;
-    bool is_initterm_ = false;
     int initterm_calls_ = 0;
-    std::string_view largest_;
     std::string_view found_;
 };
 

@@ -117,9 +117,12 @@ FeatureSet wide_vector_features(const CodeMap& map, int64_t budget) {
         return 0;
     }
     // The segment may hold constants and GPU code too, before the first function and after the last.
-    const auto first = map.function(0).address;
+    const auto first = map.function(0);
     const auto last = map.function(map.function_count - 1);
-    const auto code = map.code_at(first).substr(0, last.address + last.bytes.size() - first);
+    if (first.bytes.empty() || last.bytes.empty()) {
+        return 0;
+    }
+    const auto code = map.code_at(first.address).substr(0, last.address + last.bytes.size() - first.address);
     constexpr uint64_t window_size = 16384;
     constexpr int64_t cost_of_window = 64;
     FeatureSet features = 0;
