@@ -11,7 +11,8 @@ Result<int> doctor_command(const Arguments& arguments, const Catalog& catalog, C
     const auto environment =
         Environment::at(arguments.environment.empty() ? default_environment(true) : to_path(arguments.environment));
     const DiagnoseOptions options{.device = asked_device(arguments),
-                                  .all_folders = arguments.verbose || arguments.json};
+                                  .all_folders = arguments.verbose || arguments.json,
+                                  .by_default = arguments.environment.empty()};
     const auto before = examine(environment, *machine, options, catalog);
     TRY(before);
     auto findings = before->diagnosis.findings();

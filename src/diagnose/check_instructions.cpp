@@ -21,9 +21,10 @@ Findings check_instructions(const ProcessModel& process, const Examination& exam
     std::stable_sort(libraries.begin(), libraries.end(), [](const Library* a, const Library* b) {
         return a->file.bytes().size() > b->file.bytes().size();
     });
-    const auto uses = map_in_parallel(libraries, [](const Library* library) {
-        return instruction_use(library->file.bytes(), "").value_or(InstructionUse());
-    });
+    const auto uses = map_in_parallel(
+        libraries,
+        [](const Library* library) { return instruction_use(library->file.bytes(), "").value_or(InstructionUse()); },
+        std::max(1U, std::thread::hardware_concurrency()));
     for (size_t i = 0; i < libraries.size(); ++i) {
         const auto barriers = fit({uses[i].required}, exam.machine, exam.catalog).barriers;
         if (!barriers.empty()) {

@@ -87,7 +87,7 @@ Findings check_interpreter(const Examination& exam) {
         findings.push_back(*finding);
     }
     const auto typed = find_program("python").value_or(find_program("python3").value_or(fs::path()));
-    if (subject.tensorflow && subject.os == host_os() && !typed.empty() &&
+    if (exam.options.by_default && subject.tensorflow && subject.os == host_os() && !typed.empty() &&
         path_identity(typed.parent_path()) != path_identity(subject.python.parent_path())) {
         findings.push_back(
             note(cause::wrong_environment,

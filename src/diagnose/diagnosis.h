@@ -23,6 +23,8 @@ struct DiagnoseOptions {
     bool other_machine = false;
     /// Name every folder that was searched, and not only the first few.
     bool all_folders = false;
+    /// The user named no environment, and so may be thinking of whatever `python` starts.
+    bool by_default = false;
 };
 
 struct Diagnosis {

@@ -106,9 +106,14 @@ Finding missing(const std::vector<const LoadFailure*>& group, const std::string&
     for (const auto* failure : group) {
         names.push_back(failure->name);
     }
+    constexpr size_t most_names = 8;
+    const auto more = names.size() - std::min(names.size(), most_names);
+    names.resize(names.size() - more);
+    const auto list =
+        more == 0 ? Text(join(names, ", ")) : say("doctor.and-more", {{"some", join(names, ", ")}, {"more", more}});
     const auto& first = *group.front();
     auto finding =
-        error(kind, say("doctor.missing", {{"stops", stops}, {"libraries", join(names, ", ")}}))
+        error(kind, say("doctor.missing", {{"stops", stops}, {"libraries", list}}))
             .with_evidence(say("doctor.wanted-by", {{"user", file_name(first.wanted_by)}, {"library", first.name}}));
     add_near_misses(first, exam, finding);
     return finding.with_evidence(folders_text(first.looked_in, exam.options.all_folders))

@@ -76,9 +76,9 @@ TensorflowBuild read_tensorflow_build(const PackageReader& read, Os os, const Ve
     build.cudnn = Version::parse(replace_all(told("cudnn_version"), "64_", "")).value_or(release.cudnn.first(1));
 
     // Earlier releases link to them, and the loader's own tables then have the names.
-    for (const std::string library : version >= Version("1.14") ? Strings{"cudart", "cublas", "cublasLt", "cufft",
-                                                                          "curand", "cusolver", "cusparse", "cudnn"}
-                                                                : Strings()) {
+    for (const std::string& library : version >= Version("1.14") ? Strings{"cudart", "cublas", "cublasLt", "cufft",
+                                                                           "curand", "cusolver", "cusparse", "cudnn"}
+                                                                 : Strings()) {
         auto suffix = defined(library == "cublasLt" ? "CUBLAS" : upper(library));
         if (suffix.empty() && library == "cudart") {
             suffix = defined("CUDA");

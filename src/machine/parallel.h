@@ -6,10 +6,10 @@
 
 namespace tensorup {
 
-/// `work` on each input, many at a time, with the results in the same order. For work that mostly waits on a child.
+/// `work` on each input, many at a time, with the results in the same order.
+/// The default number suits work that mostly waits on a child.
 template <class Input, class Work>
-auto map_in_parallel(const std::vector<Input>& inputs, Work work) {
-    constexpr size_t most_threads = 32;
+auto map_in_parallel(const std::vector<Input>& inputs, Work work, size_t most_threads = 32) {
     std::vector<decltype(work(inputs.front()))> results(inputs.size());
     std::atomic<size_t> next = 0;
     std::vector<std::thread> threads;

@@ -1,3 +1,5 @@
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -29,3 +31,46 @@ def user(tmp_path, index):
     someone = User(tmp_path, {"PATH": str(programs), "PIP_INDEX_URL": index.url, "UV_HTTP_RETRIES": "0"})
     someone.programs = programs
     return someone
+
+
+@pytest.fixture(scope="session")
+def new_person(tmp_path_factory):
+    """Makes someone who reaches the real registries, with one Python and micromamba. All share a cache."""
+    cache = tmp_path_factory.mktemp("cache")
+    no_pythons = Index()
+
+    def make(folder):
+        programs = folder / "bin"
+        programs.mkdir()
+        (programs / "micromamba").symlink_to(shutil.which("micromamba") or pytest.fail("micromamba is not on PATH"))
+        variables = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("PYENV", "VIRTUAL", "CONDA_P", "PYTHON"))
+        }
+        variables |= {
+            "PATH": f"{programs}:{Path(sys.executable).parent}:/usr/bin:/bin",
+            "TENSORUP_CACHE": str(cache),
+            "UV_CACHE_DIR": str(cache / "uv"),
+            "UV_PYTHON_INSTALL_MIRROR": no_pythons.address,
+        }
+        someone = User(folder, variables)
+        someone.programs = programs
+        for settings in (".config/pip", ".pip"):
+            if (Path.home() / settings).is_dir():
+                shutil.copytree(Path.home() / settings, someone.home / settings)
+        if (Path.home() / ".condarc").is_file():
+            shutil.copy(Path.home() / ".condarc", someone.home)
+        return someone
+
+    yield make
+    no_pythons.shutdown()
+    no_pythons.server_close()
+    shutil.rmtree(cache)
+
+
+@pytest.fixture
+def person(tmp_path, new_person):
+    someone = new_person(tmp_path)
+    yield someone
+    shutil.rmtree(someone.work)

@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENSORUP_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "tensorup"
 STAND_IN_DRIVER = BUILD / "tests/driver"
+SEES_GPU = "import tensorflow as tf; assert tf.config.list_physical_devices('GPU'), 'no GPU'"
 AVX2 = ["sse2", "pni", "ssse3", "sse4_1", "sse4_2", "popcnt", "avx", "avx2", "fma"]
 
 

@@ -1,48 +1,15 @@
 """Real TensorFlow from the registries, through the user's own settings for them. Needs micromamba on PATH."""
 
 import hashlib
-import os
 import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, STAND_IN_DRIVER, User, errors
+from support import ROOT, STAND_IN_DRIVER, errors
 
 pytestmark = pytest.mark.real
-
-
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cache")
-    yield folder
-    shutil.rmtree(folder)
-
-
-@pytest.fixture
-def person(tmp_path, cache, index):
-    """Has one Python and micromamba. uv's downloads of Python go to a server that has none."""
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    (programs / "micromamba").symlink_to(shutil.which("micromamba") or pytest.fail("micromamba is not on PATH"))
-    variables = {
-        name: value for name, value in os.environ.items() if not name.startswith(("PYENV", "VIRTUAL", "CONDA_P"))
-    }
-    variables |= {
-        "PATH": f"{programs}:{Path(sys.executable).parent}:/usr/bin:/bin",
-        "TENSORUP_CACHE": str(cache),
-        "UV_PYTHON_INSTALL_MIRROR": index.address,
-    }
-    someone = User(tmp_path, variables)
-    someone.programs = programs
-    for settings in (".config/pip", ".pip"):
-        if (Path.home() / settings).is_dir():
-            shutil.copytree(Path.home() / settings, someone.home / settings)
-    if (Path.home() / ".condarc").is_file():
-        shutil.copy(Path.home() / ".condarc", someone.home)
-    yield someone
-    shutil.rmtree(someone.work)
 
 
 def install(person, *request, **options):
@@ -51,6 +18,7 @@ def install(person, *request, **options):
     assert report["verified"]
     assert len(report["verification"]["checks"]) == 4
     assert set(person.home.iterdir()) == home, "something was written to the home folder"
+    assert errors(person.json("doctor")) == []
     return report
 
 

@@ -6,10 +6,11 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from support import BUILD, ROOT, contents, errors, stand_in_wheel, wait_for
+from support import BUILD, ROOT, SEES_GPU, contents, errors, stand_in_wheel, wait_for
 from wine import Wine, finish
 
 pytestmark = pytest.mark.windows
@@ -35,6 +36,14 @@ class Student:
         done = self.run(*arguments, "--json", **options)
         assert done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout)
+
+    def diagnosis(self, cause, symptom, code="import tensorflow", **options):
+        """Doctor's first finding, which must have this cause, where the code really fails with this symptom."""
+        done = self.wine.run(self.env / "Scripts/python.exe", "-c", code, **options)
+        assert done.returncode != 0 and symptom in done.stderr, done.stderr
+        finding = self.json("doctor", status=1, **options)["findings"][0]
+        assert finding["cause"] == cause
+        return finding
 
     def python(self, code, **options):
         done = self.wine.run(self.env / "Scripts/python.exe", "-c", code, **options)
@@ -98,13 +107,23 @@ def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
     report = student.json("install", "--yes", "--tf", "2.10")
     assert (report["verified"], report["verification"]["tensorflow"]) == (True, "2.10.1")
     assert len(report["verification"]["checks"]) == 4
+    assert student.json("doctor")["findings"] == []
+    assert errors(student.json("doctor", status=1, cpu="Nehalem")) == ["cpu-isa"]
     assert not student.json("install", "--yes", "--tf", "2.10", "--no-verify")["changed"]
 
     with wine.without_runtime():
-        for command in (["verify"], ["install", "--yes", "--env", "other"]):
+        for command in (["verify"], ["doctor"], ["install", "--yes", "--env", "other"]):
             report = student.json(*command, status=1)
             assert errors(report) == ["vc-runtime"]
             assert "winget install" in report["findings"][0]["fix"][0]
+
+        # From Python 3.8, a DLL on PATH no longer serves.
+        folder = student.work / "on-path"
+        folder.mkdir()
+        for file in wine.system32.glob("*.away"):
+            shutil.copy(file, folder / file.with_suffix(".dll").name)
+        finding = student.diagnosis("vc-runtime", "msvcp140", WINEPATH=folder)
+        assert any("on-path" in line["text"] and "does not look" in line["text"] for line in finding["evidence"])
 
 
 def test_the_newest_verifies(student):
@@ -112,15 +131,37 @@ def test_the_newest_verifies(student):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Verified: TensorFlow 2.21.0 on Python 3.10" in done.stdout
     assert "张 伟" in done.stdout
+    assert student.json("doctor")["findings"] == []
+
+    # An old runtime that lacks what TensorFlow imports, in the folder that is searched first. Windows refuses it; Wine
+    # makes up the missing functions, and so cannot be the judge.
+    shutil.copy(wine.system32 / "vcruntime140_1.dll", wine.pythons["3.10"].parent / "msvcp140.dll")
+    try:
+        [finding] = student.json("doctor", status=1)["findings"]
+    finally:
+        (wine.pythons["3.10"].parent / "msvcp140.dll").unlink()
+    assert finding["cause"] == "vc-runtime" and "System32" in finding["evidence"][-1]["text"]
+
+    (student.env / "Lib/site-packages/tensorflow/python/_pywrap_tensorflow_common.dll").unlink()
+    student.diagnosis("broken-install", "DLL load failed")
 
 
-def test_1_11_verifies_on_a_supplied_python_3_6(student, wine):
+def test_1_11_verifies_on_a_supplied_python_3_6_and_its_gpu_wheel_lacks_cuda(student, wine, request):
     report = student.json("install", "--yes", "--tf", "1.11", WINEPATH=wine.micromamba().parent)
     verification = report["verification"]
     assert (report["verified"], verification["tensorflow"], verification["python"][:4]) == (True, "1.11.0", "3.6.")
     assert student.python("import sqlite3, ssl; print(1)") == "1"
     assert not list(wine.drive_c.glob("ProgramData/tensorup*"))
     assert all(entry.is_dir() for entry in wine.home.parent.iterdir()), "micromamba left a file"
+    assert errors(student.json("doctor")) == []
+
+    site = student.env / "Lib/site-packages"
+    for folder in (site / "tensorflow", site / "tensorflow-1.11.0.dist-info"):
+        shutil.rmtree(folder)
+    for_windows = ["--platform", "win_amd64", "--python-version", "3.6", "--no-deps", "--no-compile", "--target", site]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *for_windows, "tensorflow-gpu==1.11.0"], check=True)
+    request.getfixturevalue("driver")
+    assert "cublas64_90.dll" in student.diagnosis("cuda-library-missing", "DLL load failed")["summary"]
 
 
 def test_2_10_loads_every_cuda_dll_under_a_stand_in_driver(student, wine, driver):
@@ -135,6 +176,12 @@ def test_2_10_loads_every_cuda_dll_under_a_stand_in_driver(student, wine, driver
     assert needed <= {path.rpartition("\\")[2].partition("64_")[0] for path in loaded}
     assert "GPU:0" in report["findings"][0]["summary"]
     assert wine.run("cmd", "/c", "path").stdout == saved_path
+    assert student.json("doctor")["findings"] == []
+
+    cudnn = student.env / "Lib/site-packages/nvidia/cudnn/bin/cudnn64_8.dll"
+    cudnn.rename(cudnn.with_name("cudnn64_9.dll"))
+    finding = student.diagnosis("cudnn-missing", "cudnn64_8.dll", SEES_GPU)
+    assert "cudnn64_9.dll is another version" in finding["evidence"][1]["text"]
 
 
 @pytest.fixture

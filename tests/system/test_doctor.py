@@ -1,0 +1,116 @@
+"""doctor on small libraries in a real venv, with the real loader as the judge."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import contents, errors, wheel
+
+
+def library(path, *options, source=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gcc", "-shared", "-fPIC", "-xc", "-", "-xnone", "-Wl,--no-as-needed", f"-Wl,-soname,{path.name}"]
+    subprocess.run([*command, *options, "-o", path], input=source, text=True, check=True)
+    return path
+
+
+@pytest.fixture
+def package(user):
+    """The folder of a TensorFlow that consists of its metadata."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", user.work / ".venv"], check=True)
+    [site] = user.work.glob(".venv/lib/python*/site-packages")
+    (site / "tensorflow-2.15.1.dist-info").mkdir()
+    (site / "tensorflow/python").mkdir(parents=True)
+    (site / "tensorflow/__init__.py").touch()
+    return site / "tensorflow"
+
+
+@pytest.mark.parametrize("variable", [False, True])
+@pytest.mark.parametrize("inner", ["none", "rpath", "runpath"])
+@pytest.mark.parametrize("outer", ["rpath", "runpath"])
+def test_the_search_agrees_with_ldd(user, package, outer, inner, variable):
+    tags = {"rpath": "--disable-new-dtags", "runpath": "--enable-new-dtags"}
+    leaves = [library(package / folder / "libleaf.so.1") for folder in ("outer", "inner", "variable")]
+    own = [] if inner == "none" else [f"-Wl,{tags[inner]},-rpath,${{ORIGIN}}/../inner"]
+    middle = library(package / "outer/libmiddle.so", leaves[0], *own)
+    main = library(
+        package / "python/_pywrap_tensorflow_internal.so", middle, f"-Wl,{tags[outer]},-rpath,$ORIGIN/../outer"
+    )
+    variables = {"LD_LIBRARY_PATH": f"/nowhere:{package}/variable"} if variable else {}
+
+    listed = subprocess.check_output(["/usr/bin/ldd", main], text=True, env=variables)
+    by_ldd = {line.split()[0]: line.split()[2] for line in listed.splitlines() if "=>" in line}
+    found = by_ldd["libleaf.so.1"] != "not"
+    report = user.json("doctor", status=0 if found else 1, **variables)
+    by_doctor = {entry["name"]: entry["path"] for entry in report["libraries"]}
+    assert {name: by_doctor.get(name) for name in by_ldd} == {
+        name: None if path == "not" else os.path.realpath(path) for name, path in by_ldd.items()
+    }
+
+
+def test_a_missing_library_comes_with_its_search_and_near_misses(user, package):
+    wanted = library(user.work / "libcudnn.so.8")
+    library(package / "python/_pywrap_tensorflow_internal.so", wanted, "-Wl,-rpath,$ORIGIN/../a:$ORIGIN/../b")
+    library(package / "b/libcudnn.so.9")
+    (package / "a").mkdir()
+    for_arm = bytearray(wanted.read_bytes())
+    for_arm[18] = 183
+    (package / "a/libcudnn.so.8").write_bytes(for_arm)
+    finding = user.json("doctor", status=1)["findings"][0]
+    _, arch, version, search = [line["text"] for line in finding["evidence"]]
+    assert finding["cause"] == "cudnn-missing"
+    assert "aarch64" in arch and "libcudnn.so.9 is another version" in version
+    assert search.startswith(f"looked in: {package}/a, {package}/b, ")
+
+
+def test_a_machine_files_driver_vouches_for_its_library(user, package):
+    library(package / "python/_pywrap_tensorflow_internal.so", library(user.work / "libcuda.so.1"))
+    assert errors(user.json("doctor", "--cpu", "--machine", user.gpu_machine())) == []
+    assert errors(user.json("doctor", "--machine", user.machine(), status=1)) == ["driver-missing"]
+
+
+def test_a_module_for_another_architecture(user, package):
+    main = library(package / "python/_pywrap_tensorflow_internal.so")
+    main.write_bytes(main.read_bytes()[:18] + bytes([183]) + main.read_bytes()[19:])
+    assert errors(user.json("doctor", status=1)) == ["python-arch"]
+
+
+def test_a_venv_whose_python_is_gone(user, package):
+    for link in (user.work / ".venv/bin").glob("python*"):
+        link.unlink()
+        link.symlink_to("/nowhere/python3")
+    finding = user.json("doctor", status=1)["findings"][0]
+    assert finding["cause"] == "broken-install" and "no longer there" in finding["evidence"][0]["text"]
+
+
+def test_what_is_no_environment_is_refused(user):
+    assert errors(user.json("doctor", "--env", user.home, status=2)) == ["bad-input"]
+
+
+@pytest.fixture
+def conflicted(user, index):
+    """A stand-in TensorFlow beside a tornado that its notebook cannot take."""
+    for name, version in [("tornado", "5.1"), ("tornado", "6.0"), ("notebook", "5.7.4")]:
+        index.add(*wheel(name, version, {f"{name}.py": ""}))
+    (user.work / "requirements.txt").write_text("tensorflow-cpu\nnotebook\ntornado\n")
+    report = user.json("install", "--yes", "-r", "requirements.txt")
+    assert any("tornado 6" in finding["summary"] for finding in report["findings"]), "install runs the checks too"
+    return user.work / ".venv"
+
+
+def test_fix_asks_and_then_repairs(user, conflicted):
+    before = contents(conflicted)
+    done = user.run("doctor", "--fix", answer="n\n")
+    assert "'tornado<6'" in done.stdout and done.returncode == 1
+    assert contents(conflicted) == before
+    assert user.json("doctor", "--fix", "--yes")["repaired"]
+    assert list(conflicted.glob("lib/*/site-packages/tornado-5.1.dist-info"))
+    assert not user.json("doctor")["repairable"]
+
+
+def test_a_fix_that_fails_verification_is_rolled_back(user, conflicted):
+    before = contents(conflicted)
+    report = user.json("doctor", "--fix", "--yes", status=1, STAND_IN_TENSORFLOW="wrong")
+    assert not report["repaired"] and "rolled-back" in [finding["cause"] for finding in report["findings"]]
+    assert contents(conflicted) == before
