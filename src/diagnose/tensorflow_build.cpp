@@ -54,7 +54,7 @@ TensorflowBuild read_tensorflow_build(const PackageReader& read, Os os, const Ve
         read, {"include/external/local_config_cuda/cuda/cuda/cuda_config.h",
                "include/third_party/gpus/cuda/cuda_config.h", "include/external/local_config_cuda/cuda/cuda_config.h"});
     const auto defined = [&](const std::string& name) {
-        return value_after(config, "#define TF_" + name + "_VERSION ").value_or("");
+        return value_after(config, "#define TF_" + name + "_VERSION").value_or("");
     };
     TensorflowBuild build{.cuda = value_after(info, "is_cuda_build") == "True"};
     const auto check = first_of(read, {"python/platform/self_check.py"});

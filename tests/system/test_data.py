@@ -5,7 +5,7 @@ import tomllib
 
 from support import ROOT
 
-CODE = "\n".join(path.read_text() for path in (ROOT / "src").rglob("*.cpp"))
+CODE = "\n".join(path.read_text() for path in (ROOT / "src").rglob("*") if path.suffix in (".cpp", ".h"))
 
 
 def load(name):

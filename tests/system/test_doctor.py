@@ -111,6 +111,6 @@ def test_fix_asks_and_then_repairs(user, conflicted):
 
 def test_a_fix_that_fails_verification_is_rolled_back(user, conflicted):
     before = contents(conflicted)
-    report = user.json("doctor", "--fix", "--yes", status=1, STAND_IN_TENSORFLOW="wrong")
+    report = user.json("doctor", "--fix", "--yes", status=1, STAND_IN_FAULT="wrong")
     assert not report["repaired"] and "rolled-back" in [finding["cause"] for finding in report["findings"]]
     assert contents(conflicted) == before
