@@ -71,7 +71,7 @@ void add_init_array(const ElfFile& file, const Stretches& loaded, CodeMap& map) 
     const Bytes relative(relative_count > 0 ? all.substr(0, relative_count * relocation_size) : all);
     map.initializer_count = array.size() / 8;
     map.initializer = [array, relative, address = dynamic_value(file, tag_initializers)](uint64_t index) {
-        // LLD and gold leave the array empty, for the relocations to fill.
+        // LLD leaves the array for relocations to fill. The rare entry that is filled from a symbol is passed over.
         if (const auto in_place = array.at<uint64_t>(index * 8); in_place != 0) {
             return in_place;
         }

@@ -54,7 +54,7 @@ class Requirements {
     void poll_functions() {
         const auto [avx, bmi2, seen] = sample_functions(map_, budget_);
         seen_ |= seen;
-        in_doubt_ |= avx.is_open() ? feature_named("avx") : 0;
+        in_doubt_ |= avx.is_open() ? ~FeatureSet{0} : 0;
         in_doubt_ |= avx.without < avx.with && bmi2.is_open() ? features_named({"avx2", "fma", "bmi2"}) : 0;
         if (avx.is_carried) {
             require(feature_named("avx"),
