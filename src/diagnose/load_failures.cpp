@@ -66,7 +66,7 @@ void add_near_misses(const LoadFailure& failure, const Examination& exam, Findin
                 continue;
             }
             told.push_back(path_identity(file));
-            const Text path = to_utf8(file);
+            const Text path = to_utf8(same || !is_file(file) ? file : real_path(file));
             finding.evidence.push_back({!is_file(file) ? say("doctor.dangling", {{"path", path}})
                                                        : (same ? say("doctor.not-searched", {{"path", path}})
                                                                : say("doctor.other-version", {{"path", path}}))});

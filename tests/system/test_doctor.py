@@ -58,7 +58,7 @@ def test_a_missing_library_comes_with_its_search_and_near_misses(user, package):
     for_arm[18] = 183
     (package / "a/libcudnn.so.8").write_bytes(for_arm)
     finding = user.json("doctor", status=1)["findings"][0]
-    _, arch, version, search = [line["text"] for line in finding["evidence"]]
+    _, arch, version, *_, search = [line["text"] for line in finding["evidence"]]
     assert finding["cause"] == "cudnn-missing"
     assert "aarch64" in arch and "libcudnn.so.9 is another version" in version
     assert search.startswith(f"looked in: {package}/a, {package}/b, ")
