@@ -20,6 +20,13 @@ Format known_format(std::string_view bytes) {
     return *format;
 }
 
+bool is_library_name(std::string_view name) {
+    const auto lowered = lower(name);
+    const auto unversioned = lowered.substr(0, lowered.find_last_not_of("0123456789.") + 1);
+    return lowered.ends_with(".dll") || lowered.ends_with(".pyd") || lowered.ends_with(".so") ||
+           (unversioned.ends_with(".so") && lowered[unversioned.size()] == '.' && !lowered.ends_with('.'));
+}
+
 Result<Binary> read_binary(std::string_view bytes, const std::string& name) {
     return reading(name, [&] {
         return known_format(bytes) == Format::elf ? ElfFile(bytes).describe() : PeFile(bytes).describe();

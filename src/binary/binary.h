@@ -15,6 +15,9 @@ std::optional<Format> format_of(std::string_view bytes);
 /// The same for use within src/binary: it throws Malformed for any other file.
 Format known_format(std::string_view bytes);
 
+/// By its ending alone: .dll, .pyd, or .so with any version after it.
+bool is_library_name(std::string_view name);
+
 struct Import {
     std::string library;
     /// PE: loaded at the first call, and so not needed to start.

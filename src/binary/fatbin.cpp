@@ -25,15 +25,23 @@ class FatbinCensus {
   public:
     /// In a section that is meant for fatbins a broken one is damage. Elsewhere it is other data that looks alike.
     void scan(const Bytes& bytes, bool meant_for_them) {
+        size_t gap = 0;
         for (auto at = find_mark(bytes.view(), 0); at != std::string_view::npos; at = find_mark(bytes.view(), at)) {
             limit_count(++visited_, most_entries, "GPU code entries");
             const auto size = count(bytes.from(at, "GPU code"));
             if (!size && meant_for_them) {
                 throw Malformed{say("binary.broken-fatbin")};
             }
+            if (size) {
+                other_data_.push_back(bytes.view().substr(gap, at - gap));
+                gap = at + *size;
+            }
             at += size.value_or(fatbin_mark.size());
         }
+        other_data_.push_back(bytes.view().substr(gap));
     }
+
+    const std::vector<std::string_view>& other_data() const { return other_data_; }
 
     std::vector<GpuTargets> targets() const {
         std::vector<GpuTargets> sets;
@@ -106,6 +114,7 @@ class FatbinCensus {
     }
 
     std::map<FatbinEntries, long long> counts_;
+    std::vector<std::string_view> other_data_;
     uint64_t visited_ = 0;
 };
 
@@ -141,20 +150,26 @@ std::vector<DataPart> data_parts(const PeFile& pe) {
     return parts;
 }
 
+FatbinCensus census_of(std::string_view bytes) {
+    FatbinCensus census;
+    uint64_t scanned = 0;
+    for (const auto& part :
+         known_format(bytes) == Format::elf ? data_parts(ElfFile(bytes)) : data_parts(PeFile(bytes))) {
+        // Only parts that overlap can add up to this.
+        limit_count(scanned += part.bytes.size(), 2 * bytes.size(), "bytes of data");
+        census.scan(part.bytes, part.meant_for_fatbins);
+    }
+    return census;
+}
+
 }  // namespace
 
 Result<std::vector<GpuTargets>> gpu_targets(std::string_view bytes, const std::string& name) {
-    return reading(name, [&] {
-        FatbinCensus census;
-        uint64_t scanned = 0;
-        for (const auto& part :
-             known_format(bytes) == Format::elf ? data_parts(ElfFile(bytes)) : data_parts(PeFile(bytes))) {
-            // Only parts that overlap can add up to this.
-            limit_count(scanned += part.bytes.size(), 2 * bytes.size(), "bytes of data");
-            census.scan(part.bytes, part.meant_for_fatbins);
-        }
-        return census.targets();
-    });
+    return reading(name, [&] { return census_of(bytes).targets(); });
+}
+
+std::vector<std::string_view> data_between_fatbins(std::string_view bytes) {
+    return census_of(bytes).other_data();
 }
 
 }  // namespace tensorup

@@ -22,4 +22,7 @@ struct GpuTargets {
 /// The GPU code of an ELF or PE file, wherever in its data it lies; the commonest set first. Fails with bad-input.
 Result<std::vector<GpuTargets>> gpu_targets(std::string_view bytes, const std::string& name);
 
+/// The rest of its data, for use within src/binary: it throws Malformed.
+std::vector<std::string_view> data_between_fatbins(std::string_view bytes);
+
 }  // namespace tensorup

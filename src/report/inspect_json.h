@@ -1,0 +1,11 @@
+#pragma once
+
+#include "jobs/inspect/inspection.h"
+#include "report/json_report.h"
+
+namespace tensorup {
+
+/// docs/inspect.md lists the keys.
+std::string inspection_json(const Inspection& inspection, const Findings& findings, const JsonReport& report);
+
+}  // namespace tensorup
