@@ -40,14 +40,15 @@ test-windows: windows $(TOOLS)/pytest
 	cmake --build build/windows/cmake
 	$(TOOLS)/pytest -m windows
 
-FUZZ_SECONDS ?= 30
+FUZZ_SECONDS ?= 20
+FUZZ_OPTIONS = -seed=1 -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 -max_total_time=$(FUZZ_SECONDS)
 fuzz:
 	@tools/install-packages build lint
 	cmake --preset fuzz
-	cmake --build build/fuzz --target fuzz_parsers
-	mkdir -p build/fuzz/corpus
-	cd build/fuzz && ./fuzz_parsers -seed=1 -timeout=10 -verbosity=0 -print_final_stats=1 \
-	  -max_total_time=$(FUZZ_SECONDS) corpus ../../tests/fuzz/seeds
+	cmake --build build/fuzz --target fuzz_parsers fuzz_binaries
+	mkdir -p build/fuzz/corpus build/fuzz/binaries
+	cd build/fuzz && ./fuzz_parsers $(FUZZ_OPTIONS) corpus ../../tests/fuzz/seeds
+	cd build/fuzz && FUZZ_SEEDS=binaries ./fuzz_binaries $(FUZZ_OPTIONS) binaries
 
 lint: windows-libraries $(TOOLS)/pytest
 	@tools/install-packages build test lint
@@ -64,6 +65,8 @@ format: $(TOOLS)/pytest
 
 benchmark: all $(TOOLS)/pytest
 	$(TOOLS)/python benchmarks/install.py
+	$(TOOLS)/python benchmarks/doctor.py
+	$(TOOLS)/python benchmarks/inspect_speed.py
 
 clean:
 	rm -rf build

@@ -10,6 +10,7 @@ namespace tensorup {
 Result<int> probe_command(const Arguments& arguments, const Catalog& catalog, Console& console);
 Result<int> plan_command(const Arguments& arguments, const Catalog& catalog, Console& console);
 Result<int> install_command(const Arguments& arguments, const Catalog& catalog, Console& console);
+Result<int> inspect_command(const Arguments& arguments, const Catalog& catalog, Console& console);
 Result<int> doctor_command(const Arguments& arguments, const Catalog& catalog, Console& console);
 Result<int> verify_command(const Arguments& arguments, const Catalog& catalog, Console& console);
 

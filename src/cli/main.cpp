@@ -15,11 +15,9 @@ Result<int> run_command(const Arguments& arguments) {
     const auto catalog = Catalog::load(*files);
     TRY(catalog);
 
-    const std::map<std::string, decltype(&probe_command)> commands = {{"probe", probe_command},
-                                                                      {"plan", plan_command},
-                                                                      {"install", install_command},
-                                                                      {"verify", verify_command},
-                                                                      {"doctor", doctor_command}};
+    const std::map<std::string, decltype(&probe_command)> commands = {
+        {"probe", probe_command},   {"plan", plan_command},     {"install", install_command},
+        {"verify", verify_command}, {"doctor", doctor_command}, {"inspect", inspect_command}};
     // These have things to clear away. The others may simply die.
     if (arguments.command == "install" || arguments.command == "verify" || arguments.fix) {
         catch_interrupts();

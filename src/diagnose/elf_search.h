@@ -4,9 +4,6 @@
 
 namespace tensorup {
 
-/// The x86-64 libraries of an ld.so.cache, by name. None when it is damaged, as ld.so then goes on without it.
-std::map<std::string, std::string> parse_ld_cache(std::string_view bytes);
-
 /// glibc's ld.so: RPATH up the chain of requesters, LD_LIBRARY_PATH, RUNPATH, the cache, the default folders.
 class ElfSearch : public SearchRules {
   public:

@@ -1,5 +1,5 @@
+#include "binary/ld_cache.h"
 #include "diagnose/dll_search.h"
-#include "diagnose/elf_search.h"
 #include "diagnose/tensorflow_build.h"
 #include "python/distribution.h"
 #include "support/property.h"
