@@ -34,6 +34,8 @@ def main() -> int:
 
         seconds(program, "install", "--gpu", "--yes", "--no-verify", "--env", env)
         seconds("uv", "pip", "install", "--python", env, "env-doctor")
+        # env-doctor would update its tables from the web. A closed port makes it use its own, with no wait.
+        variables |= {"HOME": scratch, "https_proxy": "http://127.0.0.1:9", "no_proxy": ""}
         # The first round only warms the caches. env-doctor's status tells of what it found.
         rounds = [
             {
