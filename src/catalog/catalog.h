@@ -39,6 +39,7 @@ struct LaterGlibc {
 struct Release {
     Version series;
     Strings cpu_requires;
+    std::vector<Os> avx_unused_on;
     std::optional<Version> glibc;
     std::optional<LaterGlibc> later_glibc;
     Version vc_runtime;

@@ -47,6 +47,7 @@ Release read_release(const Entry& e) {
     }
     return {.series = e.version("series"),
             .cpu_requires = e.texts("cpu_requires"),
+            .avx_unused_on = systems(e, "avx_unused_on"),
             .glibc = e.optional_version("glibc"),
             .later_glibc = e.holds("later_glibc") ? std::optional(LaterGlibc{e.version("later_glibc.from_python"),
                                                                              e.version("later_glibc.glibc")})

@@ -14,23 +14,38 @@ bool is_code(std::string_view path) {
            (path.ends_with(".py") || is_native_file(path));
 }
 
+/// On import TensorFlow loads every library in core/kernels, those that another version left there too.
+std::optional<std::string> stray_kernel(const Subject& subject) {
+    const auto kernels = list_folder(subject.package / "core/kernels");
+    const auto files = subject.tensorflow->files();
+    for (const auto& kernel : kernels) {
+        const auto name = to_utf8(kernel.filename());
+        if (is_native_file(name) && std::none_of(files.begin(), files.end(), [&](const auto& file) {
+                return file.path.ends_with("/kernels/" + name);
+            })) {
+            return to_utf8(kernel);
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Finding> mixed_packages(const Examination& exam) {
     const auto& own = *exam.subject.tensorflow;
     Strings names;
-    bool differ = false;
     for (const auto& one : exam.subject.distributions) {
         if (is_tensorflow(one.name) && one.site() == own.site() &&
             look_through_links(one.metadata / "RECORD").size > 4096) {
             names.push_back(one.name + " " + one.version.text());
-            differ = differ || one.version != own.version;
         }
     }
     if (names.size() < 2) {
         return std::nullopt;
     }
-    const auto finding = error(cause::broken_install, say("doctor.mixed", {{"packages", join(names, ", ")}}))
+    // Mostly the later one covers the earlier, and works until either is removed.
+    const auto finding = warning(cause::broken_install, say("doctor.mixed", {{"packages", join(names, ", ")}}))
                              .with_fix(exam.reinstall_fix());
-    return differ ? finding : finding.as(Severity::warning);
+    const auto stray = stray_kernel(exam.subject);
+    return stray ? finding.as(Severity::error).with_evidence(say("doctor.stray-kernel", {{"path", *stray}})) : finding;
 }
 
 }  // namespace

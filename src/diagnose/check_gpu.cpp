@@ -78,7 +78,8 @@ class GpuCheck {
         for (const auto* list : {&judged.barriers, &judged.findings}) {
             for (const auto& finding : *list) {
                 if (finding.cause != cause::gpu_arch || (judged.unreliable && list == &judged.findings)) {
-                    findings_.push_back(finding);
+                    findings_.push_back(list == &judged.barriers ? finding.with_fix(say("doctor.no-gpu-here"))
+                                                                 : finding);
                 }
             }
         }

@@ -6,6 +6,9 @@
 namespace tensorup {
 
 Findings check_instructions(const ProcessModel& process, const Examination& exam) {
+    if (!exam.machine.cpu_features) {
+        return {warning(cause::untested, say("plan.cpu-unknown"))};
+    }
     // What the interpreter and the system bring runs already.
     std::vector<const Library*> libraries;
     for (const auto& library : process.loader.libraries()) {
@@ -23,7 +26,10 @@ Findings check_instructions(const ProcessModel& process, const Examination& exam
     });
     const auto uses = map_in_parallel(
         libraries,
-        [](const Library* library) { return instruction_use(library->file.bytes(), "").value_or(InstructionUse()); },
+        [&](const Library* library) {
+            return instructions_beyond(*exam.machine.cpu_features, library->file.bytes(), "")
+                .value_or(InstructionUse());
+        },
         std::max(1U, std::thread::hardware_concurrency()));
     for (size_t i = 0; i < libraries.size(); ++i) {
         const auto barriers = fit({uses[i].required}, exam.machine, exam.catalog).barriers;

@@ -72,7 +72,7 @@ class PackageCheck {
                     const auto finding =
                         error(cause::broken_install, say("doctor.dependency-missing", {{"package", package}}));
                     if (subject_.find(package) == nullptr) {
-                        blame(package, finding, package + requirement.specifier);
+                        blame(package, finding, within_known_bounds(requirement));
                     } else if (blamed_.insert(package).second) {
                         findings_.push_back(finding.with_fix(
                             exam_.command({to_utf8(subject_.python), "-m", "pip", "install", "--force-reinstall",
@@ -135,32 +135,53 @@ class PackageCheck {
             const auto wanted = requirement.name + requirement.specifier;
             if (installed == nullptr) {
                 blame(requirement.name,
-                      warning(cause::package_conflict, say("doctor.declared-missing", {{"wanted", wanted}})), wanted);
+                      warning(cause::package_conflict, say("doctor.declared-missing", {{"wanted", wanted}})),
+                      within_known_bounds(requirement));
             } else if (!requirement.range.contains(installed->version)) {
                 blame(requirement.name,
                       warning(cause::package_conflict,
                               say("doctor.declared-broken", {{"wanted", wanted}, {"installed", installed->version}})),
-                      wanted);
+                      within_known_bounds(requirement));
             }
         }
     }
 
-    void check_known_bounds() {
-        for (const auto& rule : exam_.catalog.pin_rules) {
+    /// The bounds that an install of this release would add, each with its reason.
+    std::vector<std::pair<std::string, std::string>> known_bounds() const {
+        std::vector<std::pair<std::string, std::string>> bounds;
+        for (const auto& rule : tensorflow_.is_from_conda() ? std::vector<PinRule>() : exam_.catalog.pin_rules) {
             const bool applies =
                 (rule.when.empty() || (rule.when == "jupyter" && subject_.find("ipykernel") != nullptr)) &&
                 rule.tensorflow.contains(tensorflow_.version) && subject_.python_version &&
                 rule.python.contains(*subject_.python_version);
             for (const auto& pin : applies ? rule.pins : Strings()) {
-                const auto* installed = subject_.find(parse_requirement(pin).value_or(Requirement()).name);
-                // protobuf is judged by its files.
-                if (installed != nullptr && installed->name != "protobuf" && matching(pin) == nullptr) {
-                    blame(installed->name,
-                          warning(cause::package_conflict, say("doctor.conflict", {{"beside", named(tensorflow_)},
-                                                                                   {"culprit", named(*installed)},
-                                                                                   {"why", rule.why}})),
-                          pin);
-                }
+                bounds.emplace_back(pin, rule.why);
+            }
+        }
+        return bounds;
+    }
+
+    /// The requirement as TensorFlow should have declared it.
+    std::string within_known_bounds(const Requirement& declared) const {
+        auto range = declared.range;
+        for (const auto& [pin, why] : known_bounds()) {
+            if (const auto bound = parse_requirement(pin); bound && bound->name == declared.name) {
+                range = range & bound->range;
+            }
+        }
+        return declared.name + range.tightened().text();
+    }
+
+    void check_known_bounds() {
+        for (const auto& [pin, why] : known_bounds()) {
+            const auto* installed = subject_.find(parse_requirement(pin).value_or(Requirement()).name);
+            // protobuf is judged by its files.
+            if (installed != nullptr && installed->name != "protobuf" && matching(pin) == nullptr) {
+                blame(installed->name,
+                      warning(cause::package_conflict,
+                              say("doctor.conflict",
+                                  {{"beside", named(tensorflow_)}, {"culprit", named(*installed)}, {"why", why}})),
+                      pin);
             }
         }
     }

@@ -186,6 +186,12 @@ std::vector<Text> other_ways(const Request& request, const Situation& situation,
     if (!chosen || request.route || !situation.request.wheel.empty()) {
         return ways;
     }
+    if (chosen->route == Route::source && situation.os == Os::windows) {
+        const auto insisting = search_with(request, situation, [](Request& r, Machine&) { r.route = Route::wheel; });
+        if (insisting.chosen && insisting.chosen->version >= situation.catalog.oldest_unasked) {
+            ways.insert(ways.begin(), with_option("--route wheel", insisting));
+        }
+    }
     const auto& findings = chosen->fit.findings;
     const bool lacks_gpu_code =
         std::any_of(findings.begin(), findings.end(), [](const Finding& f) { return f.cause == cause::gpu_arch; });

@@ -123,6 +123,18 @@ void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, con
     }
 }
 
+/// For wheels in which no need for AVX shows, though their makers ask for it. They are taken when the user insists.
+void soften_avx(Fit& fit, const Situation& situation) {
+    if (std::erase_if(fit.barriers, [](const Finding& f) { return f.cause == cause::cpu_isa; }) == 0) {
+        return;
+    }
+    if (situation.request.route == Route::wheel) {
+        fit.findings.push_back(warning(cause::untested, say("plan.avx-unused")));
+    } else {
+        fit.barriers.push_back(error(cause::cpu_isa, say("plan.avx-asked-for")));
+    }
+}
+
 Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
                      const std::optional<Unlisted>& unlisted) {
     const auto& release = situation.catalog.release_near(wheel.version);
@@ -134,6 +146,9 @@ Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
                         .megabytes = wheel.megabytes};
     const auto glibc = wheel.glibc ? std::max(wheel.glibc, release.glibc) : std::nullopt;
     candidate.fit = fit({release.cpu_requires, glibc}, situation.machine, situation.catalog);
+    if (has(release.avx_unused_on, situation.os)) {
+        soften_avx(candidate.fit, situation);
+    }
     if (unlisted) {
         candidate.fit.findings.push_back(unlisted_warning(unlisted->version, wheel.version));
     }

@@ -215,7 +215,7 @@ int nvml_copy(const std::string& text, char* buffer, unsigned size) {
 
 EXPORT int cuInit(unsigned /*flags*/) {
     int status = initialize("STAND_IN_INIT");
-    if (status == cuda_success && gpus().empty()) {
+    if (status == cuda_success && (gpus().empty() || setting("CUDA_VISIBLE_DEVICES", "") == "-1")) {
         status = cuda_no_device;
     }
     cuda_ready = status == cuda_success;

@@ -38,9 +38,11 @@ bool is_runnable(const GpuCode& code, const Machine& machine) {
     });
 }
 
-bool wheel_runs(const Wheel& wheel, const Machine& machine) {
+bool wheel_runs(const Wheel& wheel, const Machine& machine, bool insisting = false) {
     const auto& release = shipped_catalog().release_near(wheel.version);
-    return os_name(wheel.os) == machine.os_kind && has_all(*machine.cpu_features, release.cpu_requires) &&
+    return os_name(wheel.os) == machine.os_kind &&
+           (has_all(*machine.cpu_features, release.cpu_requires) ||
+            (insisting && has(release.avx_unused_on, wheel.os))) &&
            (wheel.os == Os::windows || (wheel.glibc <= machine.glibc.value && release.glibc <= machine.glibc.value));
 }
 
@@ -52,7 +54,8 @@ bool has_vc_runtime(const Version& tensorflow, const Machine& machine) {
 void check_wheel(const Plan& plan, const Machine& machine) {
     const auto& catalog = shipped_catalog();
     RC_ASSERT(std::any_of(catalog.wheels.begin(), catalog.wheels.end(), [&](const Wheel& wheel) {
-        return wheel.package == plan.package && wheel.version == plan.tensorflow && wheel_runs(wheel, machine) &&
+        return wheel.package == plan.package && wheel.version == plan.tensorflow &&
+               wheel_runs(wheel, machine, has(causes(plan.findings, Severity::warning), "untested")) &&
                has(wheel.pythons, plan.python->series());
     }));
     RC_ASSERT(has_vc_runtime(*plan.tensorflow, machine) != has(causes(plan.findings, Severity::error), "vc-runtime"));

@@ -105,6 +105,15 @@ TEST(WindowsCuda, ComesFromWheelsThenAnInstalledToolkitThenConda) {
     EXPECT_TRUE(has(pc.plan({.tensorflow = loose("1.15")}).packages.conda_cuda, "cudatoolkit=10.0"));
 }
 
+TEST(WithoutAvx, AWheelThatShowsNoNeedForItIsOfferedAndTakenWhenAskedFor) {
+    const auto pc = Pc(Os::windows).cpu("sse2 pni ssse3 sse4_1 sse4_2 popcnt");
+    EXPECT_TRUE(words(pc.plan().alternatives.at(0)).starts_with("with --route wheel: TensorFlow 2.21.0"));
+    const auto asked = pc.plan({.route = Route::wheel});
+    EXPECT_EQ(gist(asked), "wheel 2.21.0 cpu python 3.12");
+    EXPECT_EQ(causes(asked.findings, Severity::warning), Strings{"untested"});
+    EXPECT_EQ(gist(pc.plan({.tensorflow = loose("2.4"), .route = Route::wheel})), "none");
+}
+
 TEST(Wsl, IsOfferedWithTheCommandsThatThisMachineNeeds) {
     Pc pc(Os::windows);
     pc.gpu("8.6", "560.94");

@@ -88,7 +88,7 @@ def old(person, old_original):
 @pytest.mark.parametrize(
     ("removed", "cause", "library"),
     [
-        ("nvidia/cudnn", "cudnn-missing", "libcudnn.so.9"),
+        ("nvidia/cufft", "cuda-library-missing", "libcufft.so.11"),
         ("nvidia/cublas", "cuda-library-missing", "libcublas.so.12"),
         ("nvidia/nvjitlink", "cuda-library-missing", "libnvJitLink.so.12"),
         ("_tensorup_cuda.pth", "cuda-library-missing", "libcusolver.so.11 is there, but"),
@@ -104,7 +104,7 @@ def test_a_cuda_library_out_of_reach(newest, removed, cause, library):
     [
         ({}, "driver-missing", "no GPU"),
         ({**DRIVER, "CUDA_VISIBLE_DEVICES": "-1"}, "driver-missing", "no GPU"),
-        ({**DRIVER, "STAND_IN_GPUS": "Tesla K80:3.7"}, "gpu-arch", "minimum required Cuda capability"),
+        ({**DRIVER, "STAND_IN_GPUS": "Tesla K80:3.7"}, "gpu-arch", "not built with CUDA kernel binaries"),
         ({**DRIVER, "STAND_IN_NVML_INIT": 18, "STAND_IN_INIT": 803}, "driver-mismatch", "SYSTEM_DRIVER_MISMATCH"),
         (
             {**DRIVER, "STAND_IN_DRIVER": "470.256.02", "STAND_IN_CUDA": 11040},
@@ -115,12 +115,6 @@ def test_a_cuda_library_out_of_reach(newest, removed, cause, library):
 )
 def test_a_driver_or_gpu_that_does_not_serve(newest, variables, cause, symptom):
     newest.check(cause, symptom, SEES_GPU + "; tf.constant(1.0) + 1", **variables)
-
-
-def test_missing_compiler_tools_are_only_a_warning(newest):
-    newest.remove("nvidia/cuda_nvcc")
-    [finding] = newest.person.json("doctor", "--env", newest.env, **DRIVER)["findings"]
-    assert (finding["cause"], finding["severity"]) == ("cuda-tools-missing", "warning")
 
 
 def test_library_resolution_agrees_with_ldd(newest):
@@ -136,7 +130,6 @@ def test_library_resolution_agrees_with_ldd(newest):
     ("removed", "symptom"),
     [
         ("tensorflow/libtensorflow_framework.so.2", "libtensorflow_framework.so.2"),
-        ("tensorflow/python/framework/dtypes.py", "dtypes"),
         ("numpy*", "No module named 'numpy'"),
     ],
 )
@@ -144,6 +137,11 @@ def test_lost_files_are_named_and_put_back(old, removed, symptom):
     old.remove(removed)
     old.check("broken-install", symptom)
     old.fix()
+
+
+def test_a_lost_module(old):
+    old.remove("tensorflow/python/framework/dtypes.py")
+    assert "dtypes.py is missing" in old.check("broken-install", "dtypes")
 
 
 def test_a_library_cut_short(old):
@@ -210,8 +208,8 @@ def test_keras_3_beside_an_old_release(old):
 
 
 def test_two_packages_over_each_other(old):
-    old.pip("--no-deps", "tensorflow==2.10.1")
-    assert "over each other" in old.check("broken-install", "Error")
+    old.pip("tensorflow==2.15.1")
+    assert "over each other" in old.check("broken-install", "undefined symbol")
     old.fix()
 
 

@@ -98,8 +98,9 @@ def test_probe_reads_the_real_python_and_runtime(student, wine):
 
 def test_without_avx_the_wheel_is_refused_before_any_download(student, index):
     assert "avx" not in student.json("probe", cpu="Nehalem")["cpu"]["features"]
-    request = ["install", "--yes", "--tf", "2.10", "--route", "wheel", "--index-url", index.url]
-    assert errors(student.json(*request, status=1, cpu="Nehalem")) == ["cpu-isa"]
+    request = ["install", "--yes", "--index-url", index.url]
+    assert errors(student.json(*request, "--tf", "2.4", "--route", "wheel", status=1, cpu="Nehalem")) == ["cpu-isa"]
+    assert student.json(*request, status=1, cpu="Nehalem")["route"] == "source"
     assert index.requests == [] and not student.env.exists()
 
 
@@ -108,7 +109,7 @@ def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
     assert (report["verified"], report["verification"]["tensorflow"]) == (True, "2.10.1")
     assert len(report["verification"]["checks"]) == 4
     assert student.json("doctor")["findings"] == []
-    assert errors(student.json("doctor", status=1, cpu="Nehalem")) == ["cpu-isa"]
+    assert student.json("doctor", cpu="Nehalem")["findings"] == [], "this wheel holds AVX only behind checks"
     assert not student.json("install", "--yes", "--tf", "2.10", "--no-verify")["changed"]
 
     with wine.without_runtime():
@@ -154,6 +155,7 @@ def test_1_11_verifies_on_a_supplied_python_3_6_and_its_gpu_wheel_lacks_cuda(stu
     assert not list(wine.drive_c.glob("ProgramData/tensorup*"))
     assert all(entry.is_dir() for entry in wine.home.parent.iterdir()), "micromamba left a file"
     assert errors(student.json("doctor")) == []
+    assert errors(student.json("doctor", status=1, cpu="Nehalem")) == ["cpu-isa"]
 
     site = student.env / "Lib/site-packages"
     for folder in (site / "tensorflow", site / "tensorflow-1.11.0.dist-info"):
@@ -177,6 +179,10 @@ def test_2_10_loads_every_cuda_dll_under_a_stand_in_driver(student, wine, driver
     assert "GPU:0" in report["findings"][0]["summary"]
     assert wine.run("cmd", "/c", "path").stdout == saved_path
     assert student.json("doctor")["findings"] == []
+
+    shutil.rmtree(student.env / "Lib/site-packages/nvidia/cuda_nvcc")
+    [finding] = student.json("doctor")["findings"]
+    assert (finding["cause"], finding["severity"]) == ("cuda-tools-missing", "warning")
 
     cudnn = student.env / "Lib/site-packages/nvidia/cudnn/bin/cudnn64_8.dll"
     cudnn.rename(cudnn.with_name("cudnn64_9.dll"))
