@@ -49,7 +49,10 @@ struct Release {
     Version cudnn;
     Range loads_cuda;
     GpuCode code;
+    std::optional<GpuCode> windows_code;
     BuildLimits build;
+
+    const GpuCode& code_on(Os os) const { return os == Os::windows && windows_code ? *windows_code : code; }
 };
 
 /// wheels.toml

@@ -59,6 +59,9 @@ Release read_release(const Entry& e) {
             .cudnn = e.version("cudnn"),
             .loads_cuda = e.range("loads_cuda"),
             .code = {some_versions(e, "sass"), e.versions("ptx")},
+            .windows_code = e.holds("windows_code") ? std::optional(GpuCode{some_versions(e, "windows_code.sass"),
+                                                                            e.versions("windows_code.ptx")})
+                                                    : std::nullopt,
             .build = {.bazel = e.version("build.bazel"),
                       .bazel_accepts = e.range("build.bazel_accepts"),
                       .cuda = e.range("build.cuda"),

@@ -41,7 +41,7 @@ Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Releas
     candidate.cuda = runtime.cuda;
     candidate.cudnn = runtime.cudnn;
     candidate.megabytes += runtime.megabytes;
-    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code, runtime.capabilities};
+    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code_on(situation.os), runtime.capabilities};
     candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, situation.machine, situation.catalog));
     const auto toolkits = situation.machine.tool_versions("cuda");
     if (!runtime.ptxas &&
@@ -60,7 +60,7 @@ Candidate with_installed_cuda(Candidate candidate, const Release& release, const
         candidate.mismatches.push_back(cuda_mismatch(release.cuda, *asked));
         candidate.cuda = release.cuda;
     }
-    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code};
+    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code_on(situation.os)};
     candidate.fit.add(fit({.gpu = gpu}, situation.machine, situation.catalog));
     require_installed_cuda(candidate, cause::cuda_library_missing, situation.machine);
     return candidate;

@@ -84,6 +84,7 @@ std::string inspection_json(const Inspection& inspection, const Findings& findin
     json["cuda"] = version_or_null(inspection.cuda.cuda);
     json["cuda_built_with"] = version_or_null(inspection.cuda.built_with);
     json["cudnn"] = version_or_null(inspection.cuda.cudnn);
+    json["cudnn_built_with"] = version_or_null(inspection.cuda.cudnn_built_with);
     json.update(gpu_targets_json(inspection.gpu));
     auto& binaries = json["binaries"] = Json::array();
     const OwnLibraries own(inspection);

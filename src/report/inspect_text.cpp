@@ -11,17 +11,12 @@ class InspectionWriter {
     InspectionWriter(const TextReport& report, bool verbose) : report_(report), verbose_(verbose) {}
 
     std::string package(const Inspection& inspection) const {
-        std::vector<Text> cuda;
-        if (const auto& use = inspection.cuda; use.cuda) {
-            cuda.push_back(use.built_with ? say("inspect.cuda-built", {{"cuda", *use.cuda}, {"built", *use.built_with}})
-                                          : Text(*use.cuda));
-        }
-        const auto& cudnn = inspection.cuda.cudnn;
+        const auto& use = inspection.cuda;
         return report_.row(say("report.system"), {system(*inspection.format, inspection.arch)}) +
                names(say("report.pythons"), split(inspection.python_abi, ".")) +
-               requirements(inspection.needs, inspection.cuda.run_time, inspection.arch) +
-               report_.row(say("inspect.cuda"), cuda) +
-               names(say("inspect.cudnn"), cudnn ? Strings{cudnn->text()} : Strings()) + gpu_code(inspection.gpu);
+               requirements(inspection.needs, use.run_time, inspection.arch) +
+               loaded_version(say("inspect.cuda"), use.cuda, use.built_with) +
+               loaded_version(say("inspect.cudnn"), use.cudnn, use.cudnn_built_with) + gpu_code(inspection.gpu);
     }
 
     std::string binary(const InspectedBinary& binary, const OwnLibraries& own) const {
@@ -53,6 +48,10 @@ class InspectionWriter {
   private:
     static Text system(Format format, const std::string& arch) {
         return std::string(os_name(format == Format::pe ? Os::windows : Os::linux)) + " " + arch;
+    }
+
+    static std::string feature_words(const Strings& features) {
+        return replace_all(replace_all(upper(join(features, " ")), "PNI", "SSE3"), "SSE4_", "SSE4.");
     }
 
     static Text list_or_none(const Strings& words) {
@@ -104,14 +103,24 @@ class InspectionWriter {
         if (arch == "x86_64") {
             cpu.push_back(needs.cpu_requires.empty()
                               ? say("inspect.cpu-baseline")
-                              : say("inspect.cpu-requires", {{"features", join(needs.cpu_requires, " ")}}));
+                              : say("inspect.cpu-requires", {{"features", feature_words(needs.cpu_requires)}}));
         }
         if (!needs.cpu_dispatches.empty()) {
-            cpu.push_back(say("inspect.cpu-dispatches", {{"features", join(needs.cpu_dispatches, " ")}}));
+            cpu.push_back(say("inspect.cpu-dispatches", {{"features", feature_words(needs.cpu_dispatches)}}));
         }
         return report_.row(say("inspect.runtime"), runtimes(needs)) + names(say("inspect.links"), linked) +
                names(say("inspect.delays"), needs.delayed) + names(say("inspect.opens"), run_time) +
                names(say("inspect.names"), needs.mentioned, 1) + report_.row(say("report.cpu"), cpu);
+    }
+
+    std::string loaded_version(const Text& label, const std::optional<Version>& loaded,
+                               const std::optional<Version>& built) const {
+        if (!loaded) {
+            return "";
+        }
+        return report_.row(
+            label, {built && built != loaded ? say("inspect.built-with", {{"loaded", *loaded}, {"built", *built}})
+                                             : Text(*loaded)});
     }
 
     std::string gpu_code(const std::vector<GpuTargets>& sets) const {

@@ -77,6 +77,17 @@ std::optional<Version> tensorflow_version_among(const Strings& names) {
     return std::nullopt;
 }
 
+std::optional<Version> cudnn_in_header(const PackageReader& read) {
+    const auto header = read("tensorflow/include/third_party/gpus/cudnn/include/cudnn_version.h").value_or("");
+    std::map<std::string, std::string> defined;
+    for (const auto& line : split_lines(header)) {
+        if (const auto words = split(line, " \t"); words.size() == 3 && words[0] == "#define") {
+            defined[words[1]] = words[2];
+        }
+    }
+    return Version::parse(defined["CUDNN_MAJOR"] + "." + defined["CUDNN_MINOR"]);
+}
+
 bool is_nvidia_library(const InspectedBinary& binary) {
     const Strings stems = {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp", "nvjpeg"};
     const auto name = lower(last_part(binary.path));
@@ -94,6 +105,7 @@ CudaUse find_cuda_use(const Inspection& inspection, const Package& package, cons
         const auto os = inspection.format == Format::pe ? Os::windows : Os::linux;
         const auto build = read_tensorflow_build(site->read, os, *version, catalog);
         use.built_with = build.built_with;
+        use.cudnn_built_with = build.cuda ? cudnn_in_header(site->read) : std::nullopt;
         use.run_time = build.cuda_libraries;
     }
     auto libraries = use.run_time;

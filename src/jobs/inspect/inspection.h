@@ -50,6 +50,8 @@ struct CudaUse {
     std::optional<Version> cuda;
     std::optional<Version> cudnn;
     std::optional<Version> built_with;
+    /// Where TensorFlow carries cuDNN's header. It refuses an earlier cuDNN.
+    std::optional<Version> cudnn_built_with;
     /// The libraries that TensorFlow's own files say it opens at run time.
     Strings run_time;
 };
