@@ -63,14 +63,16 @@ def inspect(wheel: Entry, python: str, program: Path) -> Entry:
 
 def differences(release: Entry, wheel: Entry, python: str, report: Entry) -> Iterator[tuple[str, Any, Any]]:
     """Each fact's name, the catalog's value and the wheel's."""
-    facts = {**release, **(release.get("windows_code", {}) if wheel["os"] == "windows" else {})}
+    facts = {**release, **release.get("windows_code" if wheel["os"] == "windows" else "later_linux", {})}
     for key in ("sass", "ptx", "cpu_requires"):
-        if facts[key] != report[key]:
+        if [value for value in facts[key] if value != "sse2"] != report[key]:
             yield key, facts[key], report[key]
     # Most wheels give only the major of cuDNN, so versions are compared as far as both go.
     for key in ("cuda", "cudnn"):
         found = report[f"{key}_built_with"] or report[key]
-        if not found or any(a != b for a, b in zip(numbers(release[key]), numbers(found), strict=False)):
+        if not found:
+            print(f"{report['name']} does not show its {key} version", flush=True)
+        elif any(a != b for a, b in zip(numbers(release[key]), numbers(found), strict=False)):
             yield key, release[key], found
     if wheel["os"] == "windows":
         if numbers(release["vc_runtime"]) != numbers(report["vc_runtime"]):

@@ -16,6 +16,18 @@ std::string padded_words(std::string_view name) {
 
 }  // namespace
 
+const Strings& Release::cpu_requires_of(const Version& version, Os os) const {
+    const bool later = os == Os::linux && later_linux && version >= later_linux->from;
+    return later && !later_linux->cpu_requires.empty() ? later_linux->cpu_requires : cpu_requires;
+}
+
+const GpuCode& Release::code_of(const Version& version, Os os) const {
+    if (os == Os::windows) {
+        return windows_code ? *windows_code : code;
+    }
+    return later_linux && version >= later_linux->from && !later_linux->code.sass.empty() ? later_linux->code : code;
+}
+
 const Release& Catalog::release_near(const Version& version) const {
     const auto series = version.series();
     return *std::find_if(releases.begin(), releases.end() - 1, [&](const Release& r) { return r.series <= series; });

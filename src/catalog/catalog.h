@@ -35,6 +35,13 @@ struct LaterGlibc {
     Version glibc;
 };
 
+/// What is empty here is as in the rest of the series.
+struct LaterLinux {
+    Version from;
+    Strings cpu_requires;
+    GpuCode code;
+};
+
 /// releases.toml
 struct Release {
     Version series;
@@ -50,9 +57,12 @@ struct Release {
     Range loads_cuda;
     GpuCode code;
     std::optional<GpuCode> windows_code;
+    std::optional<LaterLinux> later_linux;
     BuildLimits build;
 
-    const GpuCode& code_on(Os os) const { return os == Os::windows && windows_code ? *windows_code : code; }
+    // Of the wheels of one release in the series.
+    const Strings& cpu_requires_of(const Version& version, Os os) const;
+    const GpuCode& code_of(const Version& version, Os os) const;
 };
 
 /// wheels.toml

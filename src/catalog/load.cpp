@@ -41,6 +41,17 @@ Versions some_versions(const Entry& entry, std::string_view key) {
     return found;
 }
 
+LaterLinux read_later_linux(const Entry& e) {
+    LaterLinux later{.from = e.version("later_linux.from")};
+    if (e.holds("later_linux.cpu_requires")) {
+        later.cpu_requires = e.texts("later_linux.cpu_requires");
+    }
+    if (e.holds("later_linux.sass")) {
+        later.code = {some_versions(e, "later_linux.sass"), e.versions("later_linux.ptx")};
+    }
+    return later;
+}
+
 Release read_release(const Entry& e) {
     if (e.texts("build.windows").empty()) {
         e.reject("build.windows");
@@ -62,6 +73,7 @@ Release read_release(const Entry& e) {
             .windows_code = e.holds("windows_code") ? std::optional(GpuCode{some_versions(e, "windows_code.sass"),
                                                                             e.versions("windows_code.ptx")})
                                                     : std::nullopt,
+            .later_linux = e.holds("later_linux") ? std::optional(read_later_linux(e)) : std::nullopt,
             .build = {.bazel = e.version("build.bazel"),
                       .bazel_accepts = e.range("build.bazel_accepts"),
                       .cuda = e.range("build.cuda"),

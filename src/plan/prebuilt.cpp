@@ -41,7 +41,8 @@ Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Releas
     candidate.cuda = runtime.cuda;
     candidate.cudnn = runtime.cudnn;
     candidate.megabytes += runtime.megabytes;
-    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code_on(situation.os), runtime.capabilities};
+    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code_of(candidate.version, situation.os),
+                       runtime.capabilities};
     candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, situation.machine, situation.catalog));
     const auto toolkits = situation.machine.tool_versions("cuda");
     if (!runtime.ptxas &&
@@ -60,7 +61,7 @@ Candidate with_installed_cuda(Candidate candidate, const Release& release, const
         candidate.mismatches.push_back(cuda_mismatch(release.cuda, *asked));
         candidate.cuda = release.cuda;
     }
-    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code_on(situation.os)};
+    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code_of(candidate.version, situation.os)};
     candidate.fit.add(fit({.gpu = gpu}, situation.machine, situation.catalog));
     require_installed_cuda(candidate, cause::cuda_library_missing, situation.machine);
     return candidate;
@@ -133,7 +134,8 @@ Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
                         .declares = unlisted ? Strings() : wheel.declares,
                         .megabytes = wheel.megabytes};
     const auto glibc = wheel.glibc ? std::max(wheel.glibc, release.glibc) : std::nullopt;
-    candidate.fit = fit({release.cpu_requires, glibc}, situation.machine, situation.catalog);
+    candidate.fit =
+        fit({release.cpu_requires_of(wheel.version, wheel.os), glibc}, situation.machine, situation.catalog);
     if (unlisted) {
         candidate.fit.findings.push_back(unlisted_warning(unlisted->version, wheel.version));
     }

@@ -152,6 +152,7 @@ TEST(PlanCpu, WithoutAvxTakesCondaOrElseSource) {
     EXPECT_EQ(causes(on_windows.findings, Severity::error), Strings{"compiler-missing"});
     EXPECT_TRUE(any_says(on_windows.alternatives, "--tf 1.5.1"));
     EXPECT_EQ(gist(Pc(Os::windows).cpu(no_avx).plan({.tensorflow = loose("1.5")})), "wheel 1.5.1 cpu python 3.6");
+    EXPECT_EQ(gist(Pc(Os::linux).cpu(no_avx).plan({.tensorflow = loose("1.5")})), "wheel 1.5.0 cpu python 3.6");
 }
 
 TEST(PlanCpu, StepsBackForAnOldGlibc) {
