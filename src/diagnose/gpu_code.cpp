@@ -96,7 +96,8 @@ GpuSupport gpu_support(const std::vector<GpuTargets>& targets, const Version& ca
     if (every.native == 0) {
         return GpuSupport::from_ptx;
     }
-    return general.compiled * 2 > every.all() ? GpuSupport::mostly_from_ptx : GpuSupport::native;
+    // Beside its real machine code TensorFlow has a thousand tiny kernels as PTX alone, each compiled when it is used.
+    return general.native == 0 && general.compiled * 2 > every.all() ? GpuSupport::mostly_from_ptx : GpuSupport::native;
 }
 
 Findings fit_gpu_code(const std::vector<GpuTargets>& targets, const std::string& name, const Machine& machine) {

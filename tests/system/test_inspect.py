@@ -124,6 +124,8 @@ def test_the_system_and_python_are_judged(user, tmp_path):
         (["sm_100a compute_100a"], ["10.3"], "error"),
         (["sm_70", "sm_70", "sm_80 compute_80", "sm_80 compute_80", "sm_90a"], ["9.0"], None),
         (["sm_70 sm_80", "sm_70 sm_80", "sm_90"], ["9.0"], "warning"),
+        (["sm_60 sm_70 compute_70", "sm_60 sm_70 compute_70", "sm_80"], ["8.6"], "warning"),
+        (["sm_60 sm_75 compute_80", "sm_60 sm_75 compute_80", "sm_60 sm_75 sm_80 compute_80"], ["8.6"], None),
     ],
 )
 def test_gpu_code_is_judged_for_each_gpu(user, tmp_path, fatbins, capabilities, severity):
@@ -209,7 +211,7 @@ def test_the_official_windows_gpu_wheel_of_1_11(user, tmp_path):
     wheel = download(tmp_path, "--platform=win_amd64", "--python-version=3.6", "tensorflow-gpu==1.11.0")
     pythons = [{"version": "3.6.8", "bits": 64}]
     report = user.json("inspect", wheel, "--machine", user.gpu_machine("6.1", os=WINDOWS, pythons=pythons))
-    assert verdict(report) == []
+    assert (verdict(report), report["sass"], report["ptx"]) == ([("warning", "gpu-arch")], ["3.7"], ["3.7"])
     facts = [report[key] for key in ("format", "python_abi", "cuda", "cudnn", "vc_runtime", "cpu_requires")]
     assert facts == ["pe", "cp36m", "9.0", "7", "14.0", ["avx"]]
     assert {"cublas64_90.dll", "cudnn64_7.dll", "nvcuda.dll"} <= set(report["needs"])
