@@ -58,8 +58,8 @@ TEST(PlanWheel, GoesByItsName) {
 }
 
 TEST(PlanExisting, KeepsItsPythonAndRemovesARivalPackageFirst) {
-    const Request request{.existing =
-                              ExistingEnvironment{{Version("3.8.10"), 64, "/e/bin/python"}, false, {"tensorflow-gpu"}}};
+    const Request request{.existing = ExistingEnvironment{
+                              {Version("3.8.10"), 64, "/e/bin/python"}, false, {{"tensorflow-gpu", "2.4.0"}}}};
     const auto plan = Pc(Os::linux).plan(request);
     EXPECT_EQ(gist(plan), "wheel 2.13.1 cpu python 3.8");
     EXPECT_EQ(install_steps(plan, "/e", request.existing, {}, shipped_catalog()).at(0).command.arguments,

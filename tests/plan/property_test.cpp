@@ -40,7 +40,8 @@ bool is_runnable(const GpuCode& code, const Machine& machine) {
 
 bool wheel_runs(const Wheel& wheel, const Machine& machine) {
     const auto& release = shipped_catalog().release_near(wheel.version);
-    return os_name(wheel.os) == machine.os_kind && has_all(*machine.cpu_features, release.cpu_requires) &&
+    return os_name(wheel.os) == machine.os_kind &&
+           has_all(*machine.cpu_features, release.cpu_requires_of(wheel.version, wheel.os)) &&
            (wheel.os == Os::windows || (wheel.glibc <= machine.glibc.value && release.glibc <= machine.glibc.value));
 }
 
@@ -58,7 +59,8 @@ void check_wheel(const Plan& plan, const Machine& machine) {
     RC_ASSERT(has_vc_runtime(*plan.tensorflow, machine) != has(causes(plan.findings, Severity::error), "vc-runtime"));
     if (const auto& release = catalog.release_near(*plan.tensorflow); plan.gpu) {
         RC_ASSERT(plan.package == release.gpu_package && has(release.gpu_on, plan.os));
-        RC_ASSERT(release.loads_cuda.contains(*plan.cuda) && is_runnable(release.code, machine));
+        RC_ASSERT(release.loads_cuda.contains(*plan.cuda) &&
+                  is_runnable(release.code_of(*plan.tensorflow, plan.os), machine));
         RC_ASSERT(plan.cudnn->number(0) == release.cudnn.number(0) && plan.cudnn >= release.cudnn);
     }
 }

@@ -92,7 +92,8 @@ TEST(WindowsCuda, OfWhichOnlyTheMajorIsKnownIsNotHeldAgainstThePlan) {
     const auto plan = with_toolkits({{"cuda", Version("9.0"), "C:\\9"}, {"cudnn", Version("7"), "C:\\9"}})
                           .plan({.tensorflow = loose("1.11")});
     EXPECT_TRUE(plan.gpu);
-    EXPECT_EQ(causes(plan.findings, Severity::warning), Strings{"untested"});
+    // That wheel has machine code for 3.7 alone.
+    EXPECT_EQ(causes(plan.findings, Severity::warning), (Strings{"gpu-arch", "untested"}));
 }
 
 TEST(WindowsCuda, ComesFromWheelsThenAnInstalledToolkitThenConda) {
