@@ -70,19 +70,17 @@ class GpuCheck {
         std::stable_sort(targets.begin(), targets.end(),
                          [](const GpuTargets& a, const GpuTargets& b) { return a.fatbins > b.fatbins; });
         const auto& built_with = *exam_.build.built_with;
-        const auto code = targets.empty() ? release_.code : GpuCode{targets[0].sass, targets[0].ptx};
+        const auto lead = leading_gpu(machine_);
+        const auto code = lead ? code_for(targets, *lead->capability) : GpuCode();
         const auto judged = fit({.gpu = GpuNeeds{built_with, built_with, code}}, machine_, exam_.catalog);
         const auto by_files = fit_gpu_code(targets, "TensorFlow " + subject_.tensorflow->version.text(), machine_);
-        // Of GPU code the files say more than the summary that `fit` gets, and where there are none the catalog is no
-        // proof.
-        for (const auto* list : {&judged.barriers, &judged.findings}) {
-            for (const auto& finding : *list) {
-                if (finding.cause != cause::gpu_arch || (judged.unreliable && list == &judged.findings)) {
-                    findings_.push_back(list == &judged.barriers ? finding.with_fix(say("doctor.no-gpu-here"))
-                                                                 : finding);
-                }
-            }
+        for (const auto& no_gpu : judged.barriers) {
+            findings_.push_back(no_gpu.with_fix(say("doctor.no-gpu-here")));
         }
+        // Of GPU code the files say more. `fit` knows which CUDA is too old for the GPU.
+        std::copy_if(
+            judged.findings.begin(), judged.findings.end(), std::back_inserter(findings_),
+            [](const Finding& f) { return f.cause != cause::gpu_arch || f.summary.id == "fit.cuda-predates-gpu"; });
         for (const auto& finding : by_files) {
             findings_.push_back(finding.fix.empty() ? finding.with_fix(say("sign.gpu-arch-fix")) : finding);
         }

@@ -1,4 +1,5 @@
 // The readers of src/binary. FUZZ_READER names one of elf, pe, fatbin and zip; without it an input's first byte picks.
+// ld.so.cache is read along with fatbins.
 // FUZZ_SEEDS names a folder, normally the corpus, into which sample inputs are written at the start.
 
 #include <array>
@@ -8,6 +9,7 @@
 #include "binary/binary.h"
 #include "binary/fatbin.h"
 #include "binary/instructions.h"
+#include "binary/ld_cache.h"
 #include "binary/library_names.h"
 #include "binary/zip.h"
 #include "os/files.h"
@@ -51,6 +53,7 @@ void read_with(Reader reader, std::string_view bytes) {
     if (reader == zip_reader) {
         read_as_zip(bytes);
     } else if (reader == fatbin_reader) {
+        parse_ld_cache(bytes);
         for (const char* section : {".nv_fatbin", ".rodata"}) {
             check(gpu_targets(sample::elf({.sections = {{section, std::string(bytes)}}}), "x"));
         }
@@ -67,6 +70,7 @@ void write_seeds(const fs::path& folder) {
         {pe_reader, sample::full_pe()},
         {pe_reader, sample::full_pe(false)},
         {fatbin_reader, sample::full_fatbin() + sample::fatbin({{sample::Target::ptx, 35}})},
+        {fatbin_reader, "glibc-ld.so.cache1.1\1" + std::string(27, '\0') + "\3\3" + std::string(22, '\0')},
         {zip_reader, sample::zip(files, false, false)},
         {zip_reader, sample::zip(files, true, false)},
         {zip_reader, sample::zip(files, true, true)}};

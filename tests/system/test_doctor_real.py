@@ -214,12 +214,8 @@ def test_two_packages_over_each_other(old):
 
 
 def test_a_cpu_without_avx(old):
-    old.check(
-        "cpu-isa",
-        "status -",
-        "import ctypes, sys; ctypes.CDLL(sys.prefix + '/lib/python3.10/site-packages/tensorflow/python/_pywrap_tensorflow_internal.so')",
-        before=[shutil.which("qemu-x86_64"), "-cpu", "Nehalem"],
-    )
+    load = f"import ctypes; ctypes.CDLL('{old.site}/tensorflow/python/_pywrap_tensorflow_internal.so')"
+    old.check("cpu-isa", "status -", load, before=[shutil.which("qemu-x86_64"), "-cpu", "Nehalem"])
 
 
 def test_packages_copied_under_another_python(newest, old_original):

@@ -103,9 +103,8 @@ Findings judge_driver(const Inspection& inspection, const Machine& machine, cons
     }
     const auto built_with = use.built_with.value_or(*use.cuda);
     GpuNeeds needs{.cuda = built_with.number(0) == use.cuda->number(0) ? built_with : *use.cuda,
-                   .built_with = built_with};
-    const bool compiles = support == GpuSupport::from_ptx || support == GpuSupport::mostly_from_ptx;
-    (compiles ? needs.code.ptx : needs.code.sass) = {*lead->capability};
+                   .built_with = built_with,
+                   .code = code_for(inspection.gpu, *lead->capability)};
     auto result = fit({.gpu = needs}, machine, catalog);
     // Without the toolkit's own version, the libraries of that name may be far later ones.
     std::erase_if(result.findings, [&](const Finding& finding) {

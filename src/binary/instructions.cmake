@@ -1,2 +1,0 @@
-find_package(zydis REQUIRED)
-target_link_libraries(binary PRIVATE Zydis::Zydis)
