@@ -104,7 +104,7 @@ class GpuCheck {
     /// From the name of the file behind the link, else from the headers that came with it.
     static std::optional<Version> version_of_cudnn(const Library& cudnn) {
         const auto file = real_path(cudnn.path);
-        const auto named = Version::parse(replace_all(to_utf8(file.filename()), "libcudnn.so.", ""));
+        auto named = Version::parse(replace_all(to_utf8(file.filename()), "libcudnn.so.", ""));
         if (named && named->size() > 1) {
             return named;
         }

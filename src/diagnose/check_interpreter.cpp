@@ -60,16 +60,6 @@ std::optional<Finding> built_for_another_python(const Examination& exam) {
             {"tensorup", "install", "--tf", exam.subject.tensorflow->version.text(), "--env", "NEW_FOLDER"}));
 }
 
-bool is_module(const fs::path& folder, const std::string& name, fs::path& found) {
-    for (const auto& place : {folder / name / "__init__.py", folder / (name + ".py")}) {
-        if (is_file(place)) {
-            found = place.stem() == "__init__" ? place.parent_path() : place;
-            return true;
-        }
-    }
-    return false;
-}
-
 }  // namespace
 
 Findings check_interpreter(const Examination& exam) {
@@ -105,7 +95,7 @@ Findings check_shadows(const Examination& exam) {
     const bool in_site = has(Strings{"site-packages", "dist-packages"}, to_utf8(here.filename()));
     for (const auto& name :
          in_site || (on_path && is_file(here / "os.py")) ? Strings() : exam.catalog.doctor.shadowable) {
-        if (fs::path found; is_module(here, name, found)) {
+        if (const auto found = module_in(here, name); !found.empty()) {
             // Which other modules a release imports, and how it fares with the wrong one, only running it shows.
             const bool certain = name == "tensorflow" || name == "numpy";
             const auto finding =

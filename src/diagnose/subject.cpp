@@ -118,12 +118,15 @@ const Distribution* Subject::find(std::string_view name) const {
     return found != distributions.end() ? &*found : nullptr;
 }
 
+fs::path module_in(const fs::path& folder, const std::string& module) {
+    auto place = (folder / module).make_preferred();
+    return is_file(place / "__init__.py") ? place : (is_file(place += ".py") ? place : fs::path());
+}
+
 fs::path Subject::locate(const std::string& module) const {
     for (const auto& folder : import_path) {
-        for (auto place : {folder / module / "__init__.py", folder / (module + ".py")}) {
-            if (is_file(place)) {
-                return (place.stem() == "__init__" ? place.parent_path() : place).make_preferred();
-            }
+        if (auto found = module_in(folder, module); !found.empty()) {
+            return found;
         }
     }
     return {};

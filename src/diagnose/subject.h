@@ -31,9 +31,12 @@ struct Subject {
     /// The first of that name on the path.
     const Distribution* find(std::string_view name) const;
 
-    /// The folder of a package, or the file of a module, on the path. Empty when there is none.
+    /// The first `module_in` along the path.
     fs::path locate(const std::string& module) const;
 };
+
+/// The folder of a package, or the file of a module. Empty when there is none.
+fs::path module_in(const fs::path& folder, const std::string& module);
 
 /// Runs the interpreter once, and imports nothing of the environment but what its .pth files do.
 Subject read_subject(const Environment& environment);
