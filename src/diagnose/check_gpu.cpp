@@ -156,9 +156,11 @@ class GpuCheck {
             }
         }
         const auto cuda = exam_.build.built_with->series().text();
-        for (const auto& folder :
-             {variable("CUDA_DIR").value_or("."), variable("CUDA_HOME").value_or("."), std::string("/usr/local/cuda"),
-              "/usr/local/cuda-" + cuda, R"(C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v)" + cuda}) {
+        auto folders = subject_.os == Os::windows
+                           ? Strings{R"(C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v)" + cuda}
+                           : Strings{"/usr/local/cuda", "/usr/local/cuda-" + cuda};
+        append(folders, {variable("CUDA_DIR").value_or("."), variable("CUDA_HOME").value_or(".")});
+        for (const auto& folder : folders) {
             roots.push_back(to_path(folder));
         }
         if (subject_.tensorflow->version >= Version("2.14")) {
@@ -217,6 +219,9 @@ std::optional<Findings> check_gpu(ProcessModel& process, const Examination& exam
         return GpuCheck(process, exam).run();
     }
     const auto& tensorflow = *exam.subject.tensorflow;
+    if (tensorflow.name == "tensorflow-gpu") {
+        return std::nullopt;  // Before 1.4 it has no file that tells of its build.
+    }
     const bool never = !has(exam.catalog.release_near(tensorflow.version).gpu_on, exam.subject.os);
     const auto finding =
         error(cause::no_gpu_build, say("verify.cpu-build"))

@@ -15,7 +15,7 @@ Findings check_instructions(const ProcessModel& process, const Examination& exam
         const auto& path = exam.subject.import_path;
         const auto file = to_utf8(absolute_path(library.path));
         const auto holds_it = [&](const fs::path& folder) { return file.starts_with(to_utf8(folder)); };
-        if (library.parent != nullptr &&
+        if (library.path != exam.subject.base_python &&
             cause_of_missing(to_utf8(library.path.filename()), exam.catalog).find("cud") != 0 &&
             (holds_it(exam.subject.environment.root) || std::any_of(path.begin(), path.end(), holds_it))) {
             libraries.push_back(&library);

@@ -18,7 +18,7 @@ void add_run_path(const Strings& entries, const Library& owner, std::vector<fs::
              {std::pair<std::string, std::string>("ORIGIN", origin),
               {"PLATFORM", "x86_64"},
               {"LIB", is_folder(default_folders()[0]) ? "lib/x86_64-linux-gnu" : "lib64"}}) {
-            entry = replace_all(replace_all(entry, join({"${", token, "}"}, ""), value), "$" + token, value);
+            entry = replace_all(replace_all(entry, join({"${", token, "}"}, ""), value), join({"$", token}, ""), value);
         }
         folders.push_back(to_path(entry));
     }

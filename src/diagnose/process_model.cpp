@@ -114,6 +114,11 @@ void ProcessModel::start_on_windows() {
     use_search(DllSearch::Order::standard);
     python_ = loader.load_file(subject.base_python);
     loader.take_failures();
+    // The Store's Python can be started but not read. What every Python brings along is loaded all the same.
+    if (python_ == nullptr && subject.python_version) {
+        append(places_.known_dlls, {"python" + replace_all(subject.python_version->series().text(), ".", "") + ".dll",
+                                    "vcruntime140.dll", "vcruntime140_1.dll"});
+    }
     use_search(subject.python_version < Version("3.8") ? DllSearch::Order::standard : DllSearch::Order::safe);
     for (const auto& name : exam_.build.checked_dlls) {
         loader.load_name(name, nullptr);

@@ -84,6 +84,14 @@ def test_a_venv_whose_python_is_gone(user, package):
     assert finding["cause"] == "broken-install" and "no longer there" in finding["evidence"][0]["text"]
 
 
+def test_an_install_for_the_cpu_is_not_held_to_a_gpu(user):
+    user.json("install", "--yes", "--cpu", "--no-verify")
+    [python] = user.work.glob(".venv/lib/*/site-packages/tensorflow")
+    library(python / "python/_pywrap_tensorflow_internal.so")
+    assert errors(user.json("doctor", "--gpu", "--machine", user.gpu_machine(), status=1)) == ["no-gpu-build"]
+    assert user.json("doctor", "--machine", user.gpu_machine())["checks"][-1] == {"name": "gpu", "status": "skipped"}
+
+
 def test_what_is_no_environment_is_refused(user):
     assert errors(user.json("doctor", "--env", user.home, status=2)) == ["bad-input"]
 

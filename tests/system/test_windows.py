@@ -127,7 +127,7 @@ def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
         assert any("on-path" in line["text"] and "does not look" in line["text"] for line in finding["evidence"])
 
 
-def test_the_newest_verifies(student):
+def test_the_newest_verifies(student, wine):
     done = student.run("install", answer="y\r\n")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Verified: TensorFlow 2.21.0 on Python 3.10" in done.stdout
@@ -157,7 +157,7 @@ def test_1_11_verifies_on_a_supplied_python_3_6_and_its_gpu_wheel_lacks_cuda(stu
     assert errors(student.json("doctor")) == []
     assert errors(student.json("doctor", status=1, cpu="Nehalem")) == ["cpu-isa"]
 
-    site = student.env / "Lib/site-packages"
+    [site] = student.env.glob("[Ll]ib/site-packages")
     for folder in (site / "tensorflow", site / "tensorflow-1.11.0.dist-info"):
         shutil.rmtree(folder)
     for_windows = ["--platform", "win_amd64", "--python-version", "3.6", "--no-deps", "--no-compile", "--target", site]

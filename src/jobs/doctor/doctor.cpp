@@ -27,8 +27,10 @@ Result<Examined> examine(const Environment& environment, const std::optional<Mac
     if (examined.subject.os == Os::linux && host_os() != Os::linux) {
         return fail(cause::bad_input, say("doctor.linux-environment", {{"env", root}}));
     }
-    if (const auto record = read_record(environment); record && record->gpu && options.device == Device::any) {
-        options.device = Device::gpu;
+    const auto& tensorflow = examined.subject.tensorflow;
+    if (const auto record = read_record(environment);
+        record && tensorflow && options.device == Device::any && record->packages.contains(tensorflow->name)) {
+        options.device = record->gpu ? Device::gpu : Device::cpu;
     }
     options.other_machine = machine.has_value();
     examined.diagnosis = diagnose(examined.subject, probed.get(), options, catalog);
