@@ -70,6 +70,23 @@ def test_a_machine_files_driver_vouches_for_its_library(user, package):
     assert errors(user.json("doctor", "--machine", user.machine(), status=1)) == ["driver-missing"]
 
 
+@pytest.mark.parametrize(("version", "causes"), [("8.6.0", ["cudnn-version"]), ("8.9.7", [])])
+def test_cudnn_must_be_as_new_as_the_one_compiled_with(user, package, version, causes):
+    library(package / "python/_pywrap_tensorflow_internal.so", "-Wl,-rpath,$ORIGIN/../cuda")
+    for part in ("ops_infer", "cnn_infer", "ops_train", "cnn_train"):
+        library(package / f"cuda/libcudnn_{part}.so.8")
+    library(package / "cuda/libcudart.so.12.2")
+    cudnn = library(package / "cuda/libcudnn.so.8", "-Wl,-rpath,$ORIGIN")
+    cudnn.symlink_to(cudnn.rename(cudnn.with_name(f"libcudnn.so.{version}")))
+    for path, text in {
+        "python/platform/build_info.py": "is_cuda_build = True",
+        "include/third_party/gpus/cuda/cuda_config.h": '#define TF_CUDA_VERSION "12.2"\n#define TF_CUDNN_VERSION "8"',
+    }.items():
+        (package / path).parent.mkdir(parents=True)
+        (package / path).write_text(text)
+    assert errors(user.json("doctor", "--machine", user.gpu_machine(), status=len(causes))) == causes
+
+
 def test_a_module_for_another_architecture(user, package):
     main = library(package / "python/_pywrap_tensorflow_internal.so")
     main.write_bytes(main.read_bytes()[:18] + bytes([183]) + main.read_bytes()[19:])

@@ -208,7 +208,7 @@ def test_keras_3_beside_an_old_release(old):
 
 
 def test_two_packages_over_each_other(old):
-    old.pip("tensorflow==2.15.1")
+    old.pip("tensorflow==2.21.0")
     assert "over each other" in old.check("broken-install", "undefined symbol")
     old.fix()
 
