@@ -80,6 +80,8 @@ def test_a_full_disk_is_named_and_leaves_nothing(user, index):
     on_small_disk = '/bin/mount -t tmpfs -o size=1m none small && "$@"; /bin/ls -A small >&2'
     (user.work / "small").mkdir()
     unshare = [shutil.which("unshare"), "--user", "--map-root-user", "--mount", "/bin/sh", "-c", on_small_disk, "sh"]
+    if subprocess.run([*unshare[:4], "/bin/true"], capture_output=True).returncode != 0:
+        pytest.skip("a small disk needs a user namespace, which a chroot and some containers refuse")
     done = user.run("install", "--yes", "--json", "--env", "small/env", before=unshare)
     assert errors(json.loads(done.stdout)) == ["disk-full"]
     assert "env" not in done.stderr.splitlines()
