@@ -1,4 +1,4 @@
-"""Times `tensorup doctor` beside `import tensorflow` and beside env-doctor's check, in one environment, all warm.
+"""Times `tensorup doctor --no-import` beside `import tensorflow` and beside env-doctor's check, in one environment, all warm.
 
 Without --env it installs the newest TensorFlow with its CUDA, 3 GB, under the stand-in driver that `make test` builds.
 """
@@ -27,7 +27,7 @@ def main() -> int:
         # env-doctor would update its tables from the web. A closed port makes it use its own, with no wait.
         variables |= {"HOME": scratch, "https_proxy": "http://127.0.0.1:9", "no_proxy": ""}
         ways = {
-            "tensorup doctor": lambda: seconds([PROGRAM, "doctor", "--env", env], folder, variables),
+            "tensorup doctor": lambda: seconds([PROGRAM, "doctor", "--no-import", "--env", env], folder, variables),
             "import tensorflow": lambda: seconds([env / "bin/python", "-c", "import tensorflow"], folder, variables),
             # Its status tells of what it found.
             "env-doctor check": lambda: seconds([env / "bin/env-doctor", "check"], folder, variables, (0, 1, 2)),

@@ -27,11 +27,17 @@ def contenders() -> dict[str, Commands]:
     plan = json.loads(subprocess.run([PROGRAM, "plan", "--cpu", "--json"], check=True, capture_output=True).stdout)
     python, package = plan["python_path"], f"{plan['package']}=={plan['tensorflow']}"
     print(f"{package} on Python {plan['python']}")
+    # Without the bounds that tensorup knows, the others would install something that does not import.
+    packages = [package, *plan["pins"], "tensorboard"]
     verify = ["env/bin/python", str(ROOT / "data/python/verify.py"), "cpu", "events"]
     return {
         "tensorup": [[PROGRAM, "install", "--cpu", "--env", "env", "--yes"]],
-        "uv": [["uv", "venv", "--python", python, "env"], ["uv", "pip", "install", "--python", "env", package], verify],
-        "pip": [[python, "-m", "venv", "env"], ["env/bin/pip", "install", package], verify],
+        "uv": [
+            ["uv", "venv", "--python", python, "env"],
+            ["uv", "pip", "install", "--python", "env", *packages],
+            verify,
+        ],
+        "pip": [[python, "-m", "venv", "env"], ["env/bin/pip", "install", *packages], verify],
     }
 
 

@@ -4,7 +4,7 @@ tensorup_layer(os USES base PRIVATE CURL::libcurl Threads::Threads ${TENSORUP_SY
 tensorup_layer(catalog USES os PRIVATE tomlplusplus::tomlplusplus)
 tensorup_layer(binary USES os PRIVATE Zydis::Zydis ${TENSORUP_ZLIB})
 tensorup_layer(machine USES catalog PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt Threads::Threads)
-tensorup_layer(python USES os PRIVATE tomlplusplus::tomlplusplus yaml-cpp)
+tensorup_layer(python USES os PRIVATE tomlplusplus::tomlplusplus yaml-cpp nlohmann_json::nlohmann_json)
 tensorup_layer(runner USES os)
 tensorup_layer(plan USES machine python runner)
 tensorup_layer(diagnose USES plan binary)

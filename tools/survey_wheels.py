@@ -44,7 +44,8 @@ HEADER = """\
 #
 # glibc      the lowest version that the platform tag promises
 # megabytes  the largest file, in units of 10^6 bytes, rounded up
-# declares   the wheel's own bounds on numpy, protobuf, h5py and keras, for its newest Python
+# declares   the wheel's own bounds on numpy, protobuf, h5py and keras, for its newest Python; left out where its
+#            oldest Python has another upper bound
 #
 # Where a Windows wheel only pulls in tensorflow-intel, the size and the bounds are those of that package,
 # and the Pythons are those for which both exist.
@@ -221,6 +222,10 @@ def newest(wheels: list[Wheel]) -> Wheel:
     return max(wheels, key=lambda wheel: wheel.python)
 
 
+def upper(clauses: list[str]) -> list[str]:
+    return [clause for clause in clauses if clause[0] in "<~="]
+
+
 def describe(wheels: list[Wheel], payloads: list[Wheel]) -> str | None:
     """The entry for the wheels of one package, version and system, or None if none can be installed."""
     first = wheels[0]
@@ -247,7 +252,9 @@ def describe(wheels: list[Wheel], payloads: list[Wheel]) -> str | None:
     if promises := [wheel.glibc for wheel in wheels if wheel.glibc]:
         fields["glibc"] = dotted(min(promises))
     fields["megabytes"] = math.ceil(max(wheel.size for wheel in wheels) / 1e6)
-    fields["declares"] = [name + ",".join(needs[name]) for name in DECLARED if needs.get(name)]
+    oldest = requirements(min(wheels, key=lambda wheel: wheel.python))
+    steady = [name for name in DECLARED if needs.get(name) and upper(needs[name]) == upper(oldest.get(name, []))]
+    fields["declares"] = [name + ",".join(needs[name]) for name in steady]
     return "  { " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in fields.items()) + " },\n"
 
 

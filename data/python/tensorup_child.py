@@ -1,4 +1,4 @@
-"""What verify.py and bench.py share. Their second argument is the file EVENTS.
+"""What the scripts share. Their second argument is the file EVENTS.
 
 Each event is one line of JSON in that file, written before the next thing is tried. After a crash or a hang the last
 line therefore says where it happened.
@@ -26,4 +26,5 @@ def leave_home_alone():
         os.environ.setdefault("CUDA_CACHE_PATH", os.path.expanduser("~/.nv/ComputeCache"))
     elif "APPDATA" in os.environ:
         os.environ.setdefault("CUDA_CACHE_PATH", os.path.join(os.environ["APPDATA"], "NVIDIA", "ComputeCache"))
-    os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["KERAS_HOME"] = os.getcwd()
+    scratch = os.path.dirname(os.path.abspath(sys.argv[2]))
+    os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["KERAS_HOME"] = scratch

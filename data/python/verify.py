@@ -9,6 +9,8 @@ import os
 import sys
 
 from tensorup_child import emit, leave_home_alone
+from verify_numbers import filled, flat, product
+from verify_workflows import lacking_package, workflows
 
 MYPY = False
 if MYPY:
@@ -21,24 +23,6 @@ TOLERANCE = 1e-3
 SIDE = 32
 IMAGE, CHANNELS, WINDOW, FILTERS = 8, 2, 3, 4
 RATE = 1.0 / 1024
-
-
-def filled(shape, seed):
-    # type: (list[int], int) -> Any
-    """Nested lists of numbers from -3 to 3, in no pattern that would hide swapped axes."""
-    if not shape:
-        return float((seed * seed // 7 + seed) % 7 - 3)
-    return [filled(shape[1:], seed * 31 + i + 1) for i in range(shape[0])]
-
-
-def flat(values):
-    # type: (Any) -> list[float]
-    return [number for part in values for number in flat(part)] if isinstance(values, list) else [float(values)]
-
-
-def product(a, b):
-    # type: (Any, Any) -> list[list[float]]
-    return [[sum(x * y for x, y in zip(row, column)) for column in zip(*b)] for row in a]
 
 
 def check_sum(tf, evaluate):
@@ -169,16 +153,35 @@ def cuda_libraries():
     return sorted(path for path in paths if os.path.basename(path).startswith(("libcu", "libnv", "libnccl")))
 
 
+def report(name, device, got, expected):
+    # type: (str, str, Any, Any) -> None
+    got, expected = flat(got), flat(expected)
+    allowed = TOLERANCE * max(abs(number) for number in expected)
+    wrong = [(g, e) for g, e in zip(got, expected) if not abs(g - e) <= allowed]
+    if len(got) != len(expected):
+        wrong = [(len(got), len(expected))]
+    emit(check=name, device=device, wrong=[repr(number) for number in wrong[0]] if wrong else None)
+
+
 def compute(tf, device):
     # type: (Any, str) -> None
     for name, check in CHECKS:
         emit(stage=name, device=device)
-        got, expected = map(flat, (run_eagerly if is_eager(tf) else run_in_session)(tf, device, check))
-        allowed = TOLERANCE * max(abs(number) for number in expected)
-        wrong = [(g, e) for g, e in zip(got, expected) if not abs(g - e) <= allowed]
-        if len(got) != len(expected):
-            wrong = [(len(got), len(expected))]
-        emit(check=name, device=device, wrong=[repr(number) for number in wrong[0]] if wrong else None)
+        report(name, device, *(run_eagerly if is_eager(tf) else run_in_session)(tf, device, check))
+
+
+def run_workflows(tf, device):
+    # type: (Any, str) -> None
+    for name, workflow in workflows(tf, device):
+        emit(stage=name, device=device)
+        try:
+            numbers = workflow(tf, device)
+            if numbers:
+                report(name, device, *numbers)
+        except Exception:
+            if not lacking_package(name):
+                raise
+            emit(skipped=name, device=device, lacks=lacking_package(name))
 
 
 def main():
@@ -204,6 +207,11 @@ def main():
         tf.config.experimental.set_visible_devices([], "GPU")
     for device in devices:
         compute(tf, device)
+    if is_eager(tf):
+        # As in any program: Keras keeps its counters and its input on the CPU.
+        tf.config.set_soft_device_placement(True)
+    for device in devices:
+        run_workflows(tf, device)
     emit(stage="done")
 
 

@@ -26,6 +26,7 @@ inline constexpr std::string_view driver_mismatch = "driver-mismatch";
 inline constexpr std::string_view driver_missing = "driver-missing";
 inline constexpr std::string_view driver_too_old = "driver-too-old";
 inline constexpr std::string_view gpu_arch = "gpu-arch";
+inline constexpr std::string_view gpu_memory = "gpu-memory";
 inline constexpr std::string_view harmless = "harmless";
 inline constexpr std::string_view interrupted = "interrupted";
 inline constexpr std::string_view kept = "kept";

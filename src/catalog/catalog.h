@@ -137,7 +137,23 @@ struct PinRule {
     Range python;
     std::string when;
     Strings pins;
+    bool conda = false;
+    bool optional = false;
     std::string why;
+};
+
+/// Versions by package. They stay text, since conda's need not follow PEP 440.
+using PackageVersions = std::map<std::string, std::string>;
+
+/// proven.toml
+struct ProvenSet {
+    Version tensorflow;
+    Os os = Os::linux;
+    bool conda = false;
+    Version python;
+    std::string date;
+    /// NAME==VERSION, with white space between them.
+    std::string versions;
 };
 
 /// installers.toml
@@ -206,6 +222,7 @@ struct Catalog {
     std::vector<Generation> generations;
     std::vector<Runtime> runtimes;
     std::vector<PinRule> pin_rules;
+    std::vector<ProvenSet> proven;
     std::map<std::string, Installer> installers;
     std::vector<FirstWheels> first_wheels;
     DoctorKnowledge doctor;

@@ -160,7 +160,27 @@ PinRule read_pin_rule(const Entry& e) {
             .python = e.optional_range("python").value_or(Range()),
             .when = e.text_or_empty("when"),
             .pins = e.texts("pins"),
+            .conda = e.holds("conda") && e.flag("conda"),
+            .optional = e.holds("optional") && e.flag("optional"),
             .why = e.text("why")};
+}
+
+ProvenSet read_proven_set(const Entry& e) {
+    ProvenSet set{.tensorflow = e.version("tensorflow"),
+                  .os = os_named(e, "os", e.text("os")),
+                  .conda = e.text("route") == "conda",
+                  .python = e.version("python"),
+                  .date = e.text("date"),
+                  .versions = e.text("versions")};
+    if (!set.conda && e.text("route") != "wheel") {
+        e.reject("route");
+    }
+    for (const auto& pin : split(set.versions, " \r\n")) {
+        if (const auto sign = pin.find("=="); sign == 0 || sign == std::string::npos || sign + 2 == pin.size()) {
+            e.reject("versions");
+        }
+    }
+    return set;
 }
 
 FirstWheels read_first_wheels(const Entry& e) {
@@ -250,6 +270,7 @@ Result<Catalog> Catalog::load(const FileTable& files) {
     catalog.runtimes = read_all(reader.open("gpu_runtimes.toml"), "runtime", read_runtime);
     catalog.fetch = read_fetch_knowledge(reader.open("fetch.toml"));
     catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
+    catalog.proven = read_all(reader.open("proven.toml"), "proven", read_proven_set);
     catalog.doctor = read_doctor(reader.open("doctor.toml"));
 
     const auto installers_file = reader.open("installers.toml");

@@ -41,6 +41,8 @@ struct Arguments {
     std::string wheel;
     std::string index_url;
     bool jupyter = false;
+    bool newest = false;
+    bool no_import = false;
     bool no_verify = false;
     bool dry_run = false;
     bool fix = false;

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/page_file.h"
 #include "cli/request_arguments.h"
+#include "jobs/doctor/run_checks.h"
 #include "machine/probe.h"
 #include "report/doctor_report.h"
 #include "report/page_markdown.h"
@@ -13,6 +14,7 @@ void declare_doctor(Options& options, Arguments& arguments) {
     declare_verification(options, arguments);
     options.text("--machine", arguments.machine, "FILE", say("help.doctor-machine"));
     declare_device(options, arguments, say("help.doctor-gpu"), say("help.cpu"));
+    options.flag("--no-import", arguments.no_import, say("help.doctor-no-import"));
     options.flag("--fix", arguments.fix, say("help.doctor-fix"));
     declare_html(options, arguments);
     options.flag("--markdown", arguments.markdown, say("help.doctor-markdown")).excludes("--fix");
@@ -34,8 +36,15 @@ Result<int> run_doctor(const Arguments& arguments, const Catalog& catalog, Conso
     const DiagnoseOptions options{.device = asked_device(arguments),
                                   .all_folders = arguments.verbose || arguments.json,
                                   .by_default = arguments.environment.empty()};
-    const auto before = examine(environment, *machine, options, catalog);
+    auto before = examine(environment, *machine, options, catalog);
     TRY(before);
+    const bool may_run = !arguments.no_import && !*machine;
+    if (may_run) {
+        check_import(*before, asked_time_limit(arguments), catalog);
+    }
+    if (may_run && arguments.fix) {
+        check_newer_packages(*before, asked_time_limit(arguments), catalog, console);
+    }
     auto findings = before->diagnosis.findings();
     const auto page_of = [&](const Examined& examined) {
         return examination_page(examined, findings, *machine ? **machine : probe_machine(catalog).machine);
@@ -63,14 +72,21 @@ Result<int> run_doctor(const Arguments& arguments, const Catalog& catalog, Conso
     repair.time_limit = asked_time_limit(arguments);
     const auto done = install(repair, catalog, console, [&](const Installation& proposed) {
         console.show(console.text.steps(proposed.steps, proposed.layout.os, false));
+        if (const auto& suspects = repair.repair->suspects; !suspects.empty()) {
+            console.show(console.text.line(say("cli.will-bisect", {{"packages", join(suspects, ", ")}})));
+        }
         return arguments.yes ? Result<>()
                              : console.confirm(say("cli.repair-question", {{"env", proposed.layout.root}}));
     });
     const auto verified = done.verification ? console.text.verification(*done.verification) : "";
     if (done.changed) {
-        const auto after = examine(environment, *machine, options, catalog);
+        auto after = examine(environment, *machine, options, catalog);
         TRY(after);
+        // The verification has imported it.
+        after->diagnosis.item("import").findings.emplace();
         findings = after->diagnosis.findings();
+        append(findings, done.findings);
+        sort_by_severity(findings);
         return finish(*after, done, verified + console.text.findings(findings));
     }
     auto trouble = done.findings;

@@ -59,6 +59,7 @@ void declare_request(Options& options, Arguments& arguments) {
     options.text("--cuda", arguments.cuda, "VERSION", say("help.cuda")).excludes("--cpu");
     options.choice("--route", arguments.route, {"wheel", "conda", "source"}, say("help.route"));
     options.text("-r,--requirements", arguments.project, "FILE", say("help.requirements"));
+    options.flag("--newest", arguments.newest, say("help.newest"));
     options.choice("--build-system", arguments.build_system, {"bazel", "cmake"}, say("help.build-system"));
     options.text("--machine", arguments.machine, "FILE", say("help.machine"));
 }
@@ -77,7 +78,8 @@ Result<Request> read_request(const Arguments& arguments) {
                     .python = *python,
                     .device = asked_device(arguments),
                     .build_system = arguments.build_system,
-                    .jupyter = arguments.jupyter};
+                    .jupyter = arguments.jupyter,
+                    .newest = arguments.newest};
     if (!arguments.cuda.empty()) {
         const auto cuda = Version::parse(arguments.cuda.substr(0, arguments.cuda.find(".x")));
         if (!cuda) {

@@ -18,9 +18,9 @@ class PackageCheck {
         : exam_(exam), subject_(exam.subject), tensorflow_(*exam.subject.tensorflow) {}
 
     Findings run() {
-        auto declared = tensorflow_.requirements();
-        std::erase_if(declared, [&](const Requirement& r) { return !applies(r); });
-        check_needed(declared);
+        declared_ = tensorflow_.requirements();
+        std::erase_if(declared_, [&](const Requirement& r) { return !applies(r); });
+        check_needed();
         check_numpy();
         for (const auto& conflict : exam_.catalog.doctor.conflicts) {
             check_conflict(conflict);
@@ -28,9 +28,9 @@ class PackageCheck {
         check_protobuf();
         // conda-forge builds against other versions than the metadata names.
         if (!tensorflow_.is_from_conda()) {
-            check_declared(declared);
-            check_known_bounds();
+            check_declared();
         }
+        check_known_bounds();
         check_companions();
         return findings_;
     }
@@ -110,8 +110,8 @@ class PackageCheck {
         return imports_.contains(module);
     }
 
-    void check_needed(const std::vector<Requirement>& declared) {
-        for (const auto& requirement : declared) {
+    void check_needed() {
+        for (const auto& requirement : declared_) {
             if (!subject_.path_is_whole || !is_wanting(requirement.name)) {
                 continue;
             }
@@ -161,10 +161,20 @@ class PackageCheck {
         }
     }
 
+    /// Whether TensorFlow's own bounds leave room for this requirement.
+    bool is_allowed(const std::string& cure) const {
+        const auto wanted = parse_requirement(cure).value_or(Requirement());
+        return tensorflow_.is_from_conda() ||
+               std::all_of(declared_.begin(), declared_.end(), [&](const Requirement& r) {
+                   return r.name != wanted.name || r.range.overlaps(wanted.range);
+               });
+    }
+
     void check_conflict(const Conflict& conflict) {
         const auto* culprit = matching(conflict.blame);
         const auto* beside = matching(conflict.beside);
-        if (culprit == nullptr || beside == nullptr) {
+        // When the other package is to be replaced, this one may well fit its new version.
+        if (culprit == nullptr || beside == nullptr || blamed_.contains(beside->name) || !is_allowed(conflict.cure)) {
             return;
         }
         const auto text = conflict.file.empty() ? "" : package_file(conflict.file);
@@ -209,8 +219,8 @@ class PackageCheck {
         }
     }
 
-    void check_declared(const std::vector<Requirement>& declared) {
-        for (const auto& requirement : declared) {
+    void check_declared() {
+        for (const auto& requirement : declared_) {
             const auto* installed = subject_.find(requirement.name);
             const auto wanted = requirement.name + requirement.specifier;
             if (installed == nullptr && subject_.path_is_whole) {
@@ -229,10 +239,12 @@ class PackageCheck {
     /// The bounds that an install of this release would add, each with its reason.
     std::vector<std::pair<std::string, Text>> known_bounds() const {
         std::vector<std::pair<std::string, Text>> bounds;
-        for (const auto& rule : tensorflow_.is_from_conda() ? std::vector<PinRule>() : exam_.catalog.pin_rules) {
+        const bool from_conda = tensorflow_.is_from_conda();
+        for (const auto& rule : exam_.catalog.pin_rules) {
             const bool applies =
+                (rule.conda || !from_conda) &&
                 (rule.when.empty() || (rule.when == "jupyter" && subject_.find("ipykernel") != nullptr)) &&
-                rule.tensorflow.contains(tensorflow_.version) && subject_.python_version &&
+                rule.tensorflow.contains(tensorflow_.version) && !rule.optional && subject_.python_version &&
                 rule.python.contains(*subject_.python_version);
             for (const auto& pin : applies ? rule.pins : Strings()) {
                 bounds.emplace_back(pin, rule_words(rule.why));
@@ -269,6 +281,7 @@ class PackageCheck {
     const Examination& exam_;
     const Subject& subject_;
     const Distribution& tensorflow_;
+    std::vector<Requirement> declared_;
     std::set<std::string> blamed_;
     /// Read when first needed.
     std::set<std::string> imports_;

@@ -33,7 +33,7 @@ Findings check_vc_runtime(const ProcessModel& process, const Examination& exam) 
 void check_native_code(const Examination& exam, Diagnosis& diagnosis) {
     ProcessModel process(exam);
     if (!process.has_native_code()) {
-        append(diagnosis.checklist, {{"libraries"}, {"cpu"}, {"packages", check_packages(exam)}, {"gpu"}});
+        append(diagnosis.checklist, {{"libraries"}, {"cpu"}, {"packages", check_packages(exam)}, {"import"}, {"gpu"}});
         return;
     }
     auto libraries = explain_load_failures(process.loader.take_failures(), say("doctor.no-import"), exam);
@@ -43,7 +43,7 @@ void check_native_code(const Examination& exam, Diagnosis& diagnosis) {
            {{"libraries", libraries}, {"cpu", check_instructions(process, exam)}, {"packages", check_packages(exam)}});
     // What a release links to is told already, and the rest may well come with it.
     const auto gpu = loads ? check_gpu(process, exam) : std::nullopt;
-    diagnosis.checklist.push_back({"gpu", gpu});
+    append(diagnosis.checklist, {{"import"}, {"gpu", gpu}});
     diagnosis.gpu = exam.build.cuda && (gpu || diagnosis.repair.cuda);
     for (const auto& library : process.loader.libraries()) {
         diagnosis.libraries.emplace_back(to_utf8(library.path.filename()), to_utf8(real_path(library.path)));
@@ -51,6 +51,10 @@ void check_native_code(const Examination& exam, Diagnosis& diagnosis) {
 }
 
 }  // namespace
+
+Diagnosis::Item& Diagnosis::item(std::string_view name) {
+    return *std::find_if(checklist.begin(), checklist.end(), [&](const Item& one) { return one.name == name; });
+}
 
 Findings Diagnosis::findings() const {
     Findings all;
@@ -71,7 +75,7 @@ Diagnosis diagnose(const Subject& subject, const Machine& machine, const Diagnos
     diagnosis.checklist = {{"python", interpreter},
                            {"shadows", starts ? std::optional(check_shadows(exam)) : std::nullopt}};
     if (!subject.tensorflow || !starts) {
-        append(diagnosis.checklist, {{"files"}, {"libraries"}, {"cpu"}, {"packages"}, {"gpu"}});
+        append(diagnosis.checklist, {{"files"}, {"libraries"}, {"cpu"}, {"packages"}, {"import"}, {"gpu"}});
         return diagnosis;
     }
     const auto read = [&](const std::string& path) -> std::optional<std::string> {
@@ -80,7 +84,8 @@ Diagnosis diagnose(const Subject& subject, const Machine& machine, const Diagnos
     };
     exam.build = read_tensorflow_build(read, subject.os, subject.tensorflow->version, catalog);
     if (const auto denied = check_access(subject)) {
-        append(diagnosis.checklist, {{"files", Findings{*denied}}, {"libraries"}, {"cpu"}, {"packages"}, {"gpu"}});
+        append(diagnosis.checklist,
+               {{"files", Findings{*denied}}, {"libraries"}, {"cpu"}, {"packages"}, {"import"}, {"gpu"}});
         return diagnosis;
     }
     // Looking at thousands of files takes about as long as following the libraries.
@@ -88,10 +93,9 @@ Diagnosis diagnose(const Subject& subject, const Machine& machine, const Diagnos
     auto files = std::async(std::launch::async, [&, build = exam.build] {
         return check_files({subject, machine, options, catalog, of_files, build});
     });
-    const auto place = diagnosis.checklist.size();
     diagnosis.checklist.push_back({"files"});
     check_native_code(exam, diagnosis);
-    diagnosis.checklist[place].findings = files.get();
+    diagnosis.item("files").findings = files.get();
     diagnosis.repair.reinstall = diagnosis.repair.reinstall || of_files.reinstall;
     return diagnosis;
 }

@@ -13,8 +13,10 @@ struct Repair {
     bool reinstall = false;
     /// CUDA, cuDNN or ptxas have to be put in.
     bool cuda = false;
+    /// TensorFlow fails when it is run, and these packages are newer than their proven versions.
+    Strings suspects;
 
-    bool is_empty() const { return pip.empty() && conda.empty() && !reinstall && !cuda; }
+    bool is_empty() const { return pip.empty() && conda.empty() && !reinstall && !cuda && suspects.empty(); }
 };
 
 struct DiagnoseOptions {
@@ -41,6 +43,9 @@ struct Diagnosis {
     /// Whether a GPU is there to be used by this build.
     bool gpu = false;
     Repair repair;
+
+    /// The item of this name, which has to be on the checklist.
+    Item& item(std::string_view name);
 
     /// All of them, the most likely cause first.
     Findings findings() const;

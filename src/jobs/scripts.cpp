@@ -63,12 +63,13 @@ Result<Scripts> Scripts::in(const Environment& environment, const Catalog& catal
     return Scripts(environment, *python, std::move(*folder));
 }
 
-Outcome Scripts::run(const Strings& arguments, Variables variables, std::chrono::seconds time_limit) const {
+Outcome Scripts::run(const Strings& arguments, Variables variables, std::chrono::seconds time_limit,
+                     const fs::path& folder) const {
     variables.merge(activation_variables(environment_.layout()));
     variables["PYTHONIOENCODING"] = "utf-8";
     // It would keep the scripts from finding each other.
     variables["PYTHONSAFEPATH"] = std::nullopt;
-    Command command{{to_utf8(python_)}, variables, folder_.path()};
+    Command command{{to_utf8(python_)}, variables, folder.empty() ? folder_.path() : folder};
     append(command.arguments, arguments);
     return run_process(command, {.time_limit = time_limit});
 }

@@ -14,8 +14,11 @@ class Scripts {
     /// Fails when the folder is no environment, or has lost its Python.
     static Result<Scripts> in(const Environment& environment, const Catalog& catalog);
 
-    /// The first of `arguments` is the script's name.
-    Outcome run(const Strings& arguments, Variables variables, std::chrono::seconds time_limit) const;
+    /// The first of `arguments` is the script's name; or its path, when it is to run in another folder than its own.
+    Outcome run(const Strings& arguments, Variables variables, std::chrono::seconds time_limit,
+                const fs::path& folder = {}) const;
+
+    std::string path_of(const std::string& name) const { return to_utf8(folder_.path() / name); }
 
     /// Hands over each event that a script wrote to the file `name`, and removes that.
     void take_events(const std::string& name, const std::function<void(const nlohmann::json&)>& take) const;

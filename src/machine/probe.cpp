@@ -62,7 +62,8 @@ void describe_system(Machine& machine) {
     }
     machine.wsl = system.wsl;
     machine.threads = system.threads;
-    machine.memory_mb = system.memory_mb;
+    const auto told_memory = parse_integer(variable("TENSORUP_MEMORY_MB").value_or(""));
+    machine.memory_mb = told_memory > 0 ? told_memory : system.memory_mb;
     machine.disk_free_mb = free_megabytes(".");
     if (const auto cpu = own_cpu()) {
         machine.cpu_name = cpu_name(*cpu);

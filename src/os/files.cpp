@@ -9,6 +9,7 @@
 
 #include "base/decode.h"
 #include "os/entries.h"
+#include "os/system.h"
 
 namespace tensorup {
 namespace {
@@ -132,6 +133,9 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 }
 
 std::optional<long long> free_megabytes(const fs::path& path) {
+    if (const auto told = parse_integer(variable("TENSORUP_FREE_DISK_MB").value_or(""))) {
+        return told;
+    }
     auto existing = absolute_path(path);
     while (!path_exists(existing) && existing.has_relative_path()) {
         existing = existing.parent_path();

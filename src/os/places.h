@@ -30,6 +30,9 @@ Strings known_dlls();
 fs::path uv_data_folder();
 fs::path uv_python_folder();
 
+/// Where the system's uv.toml may be, and then the user's.
+std::vector<fs::path> uv_config_places();
+
 struct PipConfigFiles {
     std::vector<fs::path> global;
     std::vector<fs::path> user;

@@ -90,6 +90,15 @@ fs::path uv_data_folder() {
     return data_folder() / "uv";
 }
 
+std::vector<fs::path> uv_config_places() {
+    std::vector<fs::path> files = {"/etc/uv/uv.toml"};
+    for (const auto& folder : split(variable("XDG_CONFIG_DIRS").value_or("/etc/xdg"), ":")) {
+        files.push_back(fs::path(folder) / "uv/uv.toml");
+    }
+    files.push_back(fs::path(variable("XDG_CONFIG_HOME").value_or(home_folder() / ".config")) / "uv/uv.toml");
+    return files;
+}
+
 PipConfigFiles pip_config_places() {
     PipConfigFiles files;
     for (const auto& folder : split(variable("XDG_CONFIG_DIRS").value_or("/etc/xdg"), ":")) {

@@ -146,6 +146,10 @@ fs::path uv_data_folder() {
     return below("APPDATA", "uv");
 }
 
+std::vector<fs::path> uv_config_places() {
+    return {below("ProgramData", R"(uv\uv.toml)"), below("APPDATA", R"(uv\uv.toml)")};
+}
+
 PipConfigFiles pip_config_places() {
     return {{below("ProgramData", R"(pip\pip.ini)")},
             {below("USERPROFILE", R"(pip\pip.ini)"), below("APPDATA", R"(pip\pip.ini)")}};

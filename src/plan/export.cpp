@@ -32,6 +32,10 @@ Strings pip_lines(const Plan& plan, const IndexSettings& index, const Catalog& c
     append(lines, index.no_index ? Strings{"--no-index"} : Strings());
     add("--only-binary", catalog.wheels_only);  // In a file, uv takes no list with commas.
     append(lines, plan.packages.pip);
+    append(lines, plan.packages.optional);
+    for (const auto& pin : plan.route == Route::wheel ? plan.pins : Strings()) {
+        append(lines, has(lines, pin) ? Strings() : Strings{pin});
+    }
     for (const auto& line : plan.packages.project) {
         // With one hash in a file, pip wants one for every line.
         lines.push_back(line.substr(0, line.find(" --hash=")));
@@ -87,6 +91,9 @@ Findings left_out_of_list(const Plan& plan, ExportFormat format) {
     const auto has_hash = [](const std::string& line) { return contains(line, " --hash="); };
     if (!packages.constraints.empty() || std::any_of(packages.project.begin(), packages.project.end(), has_hash)) {
         findings.push_back(warning(cause::unsupported_option, say("export.no-constraints")));
+    }
+    if (!packages.ceilings.empty()) {
+        findings.push_back(note(cause::untested, say("export.no-ceilings")));
     }
     return findings;
 }

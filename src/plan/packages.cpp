@@ -15,15 +15,14 @@ bool names_keras(const Situation& situation) {
 
 std::vector<const PinRule*> matching_rules(const Candidate& candidate, const Situation& situation) {
     const auto& python = candidate.python.version;
-    // The rules are about the wheels' metadata. conda-forge's builds have their own, and their own entries.
-    const bool from_wheel = candidate.route != Route::conda;
     const auto keras = project_range("keras", python, situation);
     const bool open_keras = names_keras(situation) && keras.contains(Version("1000"));
     std::vector<const PinRule*> rules;
     for (const auto& rule : situation.catalog.pin_rules) {
-        const bool wanted = (rule.when.empty() && from_wheel) || (rule.when == "standalone-keras" && open_keras) ||
+        const bool serves = rule.conda || candidate.route != Route::conda;
+        const bool wanted = (rule.when.empty() && serves) || (rule.when == "standalone-keras" && open_keras) ||
                             (rule.when == "pinned-keras" && !keras.contains(Version("1000"))) ||
-                            (rule.when == "jupyter" && from_wheel && situation.request.jupyter);
+                            (rule.when == "jupyter" && serves && situation.request.jupyter);
         if (wanted && rule.tensorflow.contains(candidate.version) && rule.python.contains(python)) {
             rules.push_back(&rule);
         }
@@ -43,14 +42,18 @@ Strings conda_bounds(const Candidate& candidate) {
     return bounds;
 }
 
-/// The versions that the candidate can live with, by package.
-std::map<std::string, Range> own_bounds(const Candidate& candidate, const Situation& situation) {
-    auto texts = candidate.declares;
-    append(texts, conda_bounds(candidate));
-    append(texts, candidate.runtime ? candidate.runtime->pip : Strings());
+std::vector<KnownBreak> known_breaks(const Candidate& candidate, const Situation& situation) {
+    std::vector<KnownBreak> breaks;
     for (const auto* rule : matching_rules(candidate, situation)) {
-        append(texts, rule->pins);
+        for (const auto& pin : rule->optional ? Strings() : rule->pins) {
+            breaks.push_back({pin, rule->why});
+        }
     }
+    append(breaks, known_conflicts(candidate.version, situation.catalog));
+    return breaks;
+}
+
+std::map<std::string, Range> bounds_by_package(const Strings& texts) {
     std::map<std::string, Range> bounds;
     for (const auto& text : texts) {
         if (const auto bound = parse_requirement(text)) {
@@ -58,6 +61,83 @@ std::map<std::string, Range> own_bounds(const Candidate& candidate, const Situat
         }
     }
     return bounds;
+}
+
+/// The versions that the candidate can live with, by package.
+std::map<std::string, Range> own_bounds(const Candidate& candidate, const Situation& situation) {
+    auto texts = candidate.declares;
+    append(texts, conda_bounds(candidate));
+    append(texts, candidate.runtime ? candidate.runtime->pip : Strings());
+    for (const auto& known : known_breaks(candidate, situation)) {
+        texts.push_back(known.bound);
+    }
+    return bounds_by_package(texts);
+}
+
+void add_pins(const Strings& pins, const std::string& why, Plan& plan) {
+    append(plan.pins, pins);
+    plan.reasons.push_back(say("plan.pin", {{"pins", join(pins, ", ")}, {"why", rule_words(why)}}));
+}
+
+void gather_pins(const Candidate& candidate, const Situation& situation, Plan& plan) {
+    plan.pins = conda_bounds(candidate);
+    for (const auto* rule : matching_rules(candidate, situation)) {
+        if (!rule->optional) {
+            add_pins(rule->pins, rule->why, plan);
+            continue;
+        }
+        append(plan.packages.optional, rule->pins);
+        plan.reasons.push_back(say("plan.adds", {{"pins", join(rule->pins, ", ")}, {"why", rule_words(rule->why)}}));
+    }
+}
+
+/// A known conflict is a constraint in any case. It is told where the wheel itself would let the break in.
+void tell_known_conflicts(const Candidate& candidate, const Situation& situation, Plan& plan) {
+    auto texts = candidate.declares;
+    append(texts, plan.pins);
+    const auto declared = bounds_by_package(texts);
+    for (const auto& [bound, why] : known_conflicts(candidate.version, situation.catalog)) {
+        const auto name = parse_requirement(bound).value_or(Requirement()).name;
+        if (declared.contains(name) && declared.at(name).contains(Version("1000"))) {
+            add_pins({bound}, why, plan);
+        }
+    }
+}
+
+/// Whether the project can be met with no newer version of this package than `ceiling`.
+bool project_allows(const std::string& name, const std::string& ceiling, const Plan& plan, const Situation& situation) {
+    const auto& requirements = situation.request.project.requirements;
+    const auto has_location = [&](const Requirement& r) { return r.name == name && !r.location.empty(); };
+    const auto below = Range::parse("<=" + ceiling).value_or(Range());
+    return project_range(name, *plan.python, situation).overlaps(below) &&
+           std::none_of(requirements.begin(), requirements.end(), has_location);
+}
+
+void gather_ceilings(const Situation& situation, Plan& plan) {
+    const auto& request = situation.request;
+    if (request.newest) {
+        plan.packages.upgrade = request.existing.has_value();
+        plan.reasons.push_back(say("plan.newest"));
+        return;
+    }
+    const auto [nearest, versions] = proven_versions(plan.kind(), situation.catalog);
+    if (nearest == nullptr || nearest->tensorflow.series() != plan.tensorflow->series()) {
+        return;
+    }
+    plan.packages.ceilings = request.existing ? raised_to(versions, request.existing->packages) : versions;
+    Strings lifted;
+    for (const auto& [name, version] : versions) {
+        if (!project_allows(normalize_name(name), version, plan, situation)) {
+            plan.packages.ceilings.erase(name);
+            lifted.push_back(name);
+        }
+    }
+    plan.reasons.push_back(say("plan.ceilings", {{"version", nearest->tensorflow},
+                                                 {"system", nearest->os == Os::windows ? "Windows" : "Linux"},
+                                                 {"date", nearest->date}}));
+    if (!lifted.empty()) {
+        plan.reasons.push_back(say("plan.ceilings-lifted", {{"packages", join(lifted, ", ")}}));
+    }
 }
 
 Strings overridden_packages(const Candidate& candidate, const Situation& situation) {
@@ -158,11 +238,8 @@ void check_project_pins(Candidate& candidate, const Situation& situation) {
 void gather_packages(const Candidate& candidate, const Situation& situation, Plan& plan) {
     auto& packages = plan.packages;
     packages.jupyter = situation.request.jupyter;
-    plan.pins = conda_bounds(candidate);
-    for (const auto* rule : matching_rules(candidate, situation)) {
-        append(plan.pins, rule->pins);
-        plan.reasons.push_back(say("plan.pin", {{"pins", join(rule->pins, ", ")}, {"why", rule_words(rule->why)}}));
-    }
+    packages.known_breaks = known_breaks(candidate, situation);
+    gather_pins(candidate, situation, plan);
     const auto bounds = own_bounds(candidate, situation);
     for (const auto& name : overridden_packages(candidate, situation)) {
         plan.reasons.push_back(say("plan.pin-overridden", {{"name", name}, {"bound", name + bounds.at(name).text()}}));
@@ -174,10 +251,15 @@ void gather_packages(const Candidate& candidate, const Situation& situation, Pla
         packages.cuda_folders = candidate.cuda_folders;
     } else if (candidate.route == Route::conda) {
         packages.conda.insert(packages.conda.begin(), candidate.conda_specs.begin(), candidate.conda_specs.end());
+        for (const auto* rule : matching_rules(candidate, situation)) {
+            append(packages.conda, rule->conda ? rule->pins : Strings());
+        }
         append(packages.conda, packages.jupyter ? Strings{"ipykernel"} : Strings());
         // pip must not undo what conda settled.
         append(packages.constraints, packages.project.empty() ? Strings() : plan.pins);
     }
+    tell_known_conflicts(candidate, situation, plan);
+    gather_ceilings(situation, plan);
 }
 
 }  // namespace tensorup

@@ -13,7 +13,7 @@ std::vector<CondaSpec> conda_packages(const Situation& situation);
 /// Adds a warning for each pin of the project that this candidate cannot live with. Needs its Python chosen.
 void check_project_pins(Candidate& candidate, const Situation& situation);
 
-/// Fills in the plan's packages and pins, with a reason for each pin.
+/// Fills in the plan's packages, pins and ceilings, with a reason for each pin.
 void gather_packages(const Candidate& candidate, const Situation& situation, Plan& plan);
 
 }  // namespace tensorup

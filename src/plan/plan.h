@@ -1,6 +1,6 @@
 #pragma once
 
-#include "catalog/catalog.h"
+#include "plan/known_versions.h"
 #include "plan/request.h"
 
 namespace tensorup {
@@ -19,9 +19,17 @@ struct SourceBuild {
 struct Packages {
     /// For pip or uv: TensorFlow itself, then everything else that tensorup adds.
     Strings pip;
+    /// The same, but left out when they cannot be had.
+    Strings optional;
     /// The project's own, as lines of a requirements file and of a constraints file.
     Strings project;
     Strings constraints;
+    /// These always hold, and stay in the environment for later installs.
+    std::vector<KnownBreak> known_breaks;
+    /// The newest version of each package that may be installed. One gives way when nothing can be installed under it.
+    PackageVersions ceilings;
+    /// Packages that are not to be compiled, besides those of the catalog.
+    Strings wheels_only;
     /// For the environment itself. When there are any, it is a conda environment.
     Strings conda;
     /// CUDA and cuDNN from conda-forge, for a prefix inside the environment.
@@ -33,6 +41,8 @@ struct Packages {
     bool jupyter = false;
     /// Whether a TensorFlow that is there goes first, even if it is the planned one.
     bool afresh = false;
+    /// Whether packages that are there, and would do, are replaced by newer ones.
+    bool upgrade = false;
 };
 
 struct Plan {
@@ -60,6 +70,9 @@ struct Plan {
     std::vector<Text> reasons;
     std::vector<Text> alternatives;
     Findings findings;
+
+    /// For a plan that has a route.
+    InstallKind kind() const { return {*tensorflow, os, route == Route::conda, *python}; }
 };
 
 /// Chooses what to install on `machine`. Pure: the same arguments give the same plan on any computer.

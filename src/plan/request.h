@@ -19,6 +19,8 @@ struct ExistingEnvironment {
     bool conda = false;
     /// The versions of the TensorFlow packages in it, by name.
     std::map<std::string, std::string> tensorflows;
+    /// The same of all its packages.
+    std::map<std::string, std::string> packages;
 };
 
 /// What the user asked for. What is left empty is the planner's to choose.
@@ -34,6 +36,8 @@ struct Request {
     /// The path or URL of a wheel to install in place of an official one.
     std::string wheel;
     bool jupyter = false;
+    /// Lets other packages be newer than the proven versions.
+    bool newest = false;
     std::optional<ExistingEnvironment> existing;
 };
 

@@ -1,14 +1,17 @@
 #include "plan/steps.h"
 
+#include <nlohmann/json.hpp>
+
 #include "plan/python_choice.h"
 
 namespace tensorup {
 namespace {
 
-/// What uv says of old wheels and old packaging that pip still takes.
+/// What uv says of old wheels, old packaging and certificates that pip still takes.
 Strings too_strict_for_uv() {
-    return {"The wheel is invalid",   "Failed to parse metadata",  "has invalid metadata",
-            "invalid package format", "Failed to extract archive", "is not supported. Please use Python"};
+    return {"The wheel is invalid",    "Failed to parse metadata",  "has invalid metadata",
+            "invalid package format",  "Failed to extract archive", "is not supported. Please use Python",
+            "invalid peer certificate"};
 }
 
 /// Before 3.7.2 a venv on Windows holds a copy of python.exe, and the one that uv makes from it to build a package does
@@ -35,10 +38,25 @@ class StepWriter {
         } else if (!existing_) {
             make_venv();
         }
+        // Before pip runs, which would otherwise follow the constraints for the TensorFlow that was there.
+        for (const auto& file : guard_files(plan_, layout_, installers_.guards)) {
+            steps_.push_back({.title = say("step.write", {{"path", file.path}}), .file = file});
+        }
         install_pip_packages();
         provide_cuda();
         add_kernel();
         return steps_;
+    }
+
+    Steps write_exact(const Strings& pins, Reinstall reinstall) {
+        Strings what = {"--no-deps"};
+        append(what, reinstall == Reinstall::yes ? Strings{"--force-reinstall"} : Strings());
+        append(what, pins);
+        const auto title = say("step.exact", {{"packages", join(pins, " ")}});
+        auto by_pip = pip_install(title, what);
+        // These versions were installed a moment ago, whatever pip's constraints say of them.
+        by_pip.command.variables["PIP_CONSTRAINT"] = plan_.os == Os::windows ? "nul" : "/dev/null";
+        return {uv_ ? uv_install(title, what) : by_pip};
     }
 
   private:
@@ -92,6 +110,18 @@ class StepWriter {
         append(steps_.back().command.arguments, installed);
     }
 
+    /// A pin bounds a package, and does not install it. Each is one clause, since commas stand between them.
+    Strings conda_pins() const {
+        auto pins = ceiling_lines(plan_.packages.ceilings);
+        for (const auto& known : plan_.packages.known_breaks) {
+            const auto bound = parse_requirement(known.bound).value_or(Requirement());
+            for (const auto& clause : split(bound.specifier, ",")) {
+                pins.push_back(bound.name + clause);
+            }
+        }
+        return pins;
+    }
+
     void fill_conda_environment() {
         auto specs = plan_.packages.conda;
         if (!existing_) {
@@ -101,6 +131,9 @@ class StepWriter {
         }
         if (!specs.empty()) {
             steps_.push_back(conda_step(say("step.conda"), "install", layout_.root, specs));
+            if (const auto pins = conda_pins(); !pins.empty()) {
+                steps_.back().command.variables["MAMBA_PINNED_PACKAGES"] = join(pins, ",");
+            }
         }
     }
 
@@ -149,15 +182,20 @@ class StepWriter {
         steps_.push_back(from_uv);
     }
 
-    /// Writes `lines` to a file of ours, and gives the arguments that name it.
-    Strings list_file(const char* option, const char* name, const Strings& lines) {
+    /// Writes `lines` to a file of ours, and gives its path. No lines need no file.
+    std::string list_file(const char* name, const Strings& lines) {
         if (lines.empty()) {
-            return {};
+            return "";
         }
         // Unless told, pip reads it in the system's code page.
         const auto text = join(lines, "\n") + "\n";
         steps_.push_back(file_step(layout_.own_file(name), is_ascii(text) ? text : "# coding: utf-8\n" + text));
-        return {option, layout_.own_file(name)};
+        return layout_.own_file(name);
+    }
+
+    /// Older versions of uv split the name of such a file at its spaces.
+    static Strings file_option(const char* option, const std::string& path) {
+        return path.empty() ? Strings() : Strings{option, contains(path, " ") ? as_url(path) : path};
     }
 
     Step pip_install(const Text& title, const Strings& what) const {
@@ -174,38 +212,80 @@ class StepWriter {
         return step;
     }
 
+    /// The arguments that uv and pip share.
+    Strings install_arguments(const std::string& ceilings) {
+        const auto& packages = plan_.packages;
+        Strings what;
+        // uv before 0.9.19 takes no list with commas.
+        for (const auto* names : {&catalog_.wheels_only, &packages.wheels_only}) {
+            for (const auto& name : *names) {
+                what.push_back("--only-binary=" + name);
+            }
+        }
+        auto constraints = packages.constraints;
+        for (const auto& known : packages.known_breaks) {
+            constraints.push_back(known.bound);
+        }
+        if (const auto file = list_file("requirements.txt", packages.project); !file.empty()) {
+            append(what, {"--requirement", file});
+        }
+        append(what, file_option("--constraint", list_file("constraints.txt", constraints)));
+        append(what, file_option("--constraint", ceilings));
+        append(what, packages.upgrade && plan_.route == Route::wheel ? Strings{"--upgrade"} : Strings());
+        append(what, packages.pip);
+        append(what, packages.optional);
+        return what;
+    }
+
+    Text install_title() const {
+        if (plan_.keeps_tensorflow) {
+            return say("step.repair");
+        }
+        if (plan_.route == Route::wheel) {
+            return say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}});
+        }
+        return say("step.install-project");
+    }
+
     void install_pip_packages() {
         const auto& packages = plan_.packages;
         if (packages.pip.empty() && packages.project.empty()) {
             return;
         }
-        Strings what = {"--only-binary", join(catalog_.wheels_only, ",")};
-        append(what, list_file("--requirement", "requirements.txt", packages.project));
-        append(what, list_file("--constraint", "constraints.txt", packages.constraints));
-        append(what, packages.pip);
-        const auto title = plan_.keeps_tensorflow ? say("step.repair")
-                           : plan_.route == Route::wheel
-                               ? say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}})
-                               : say("step.install-project");
+        // On the conda route the ceilings have conda's names, and conda has settled those packages.
+        const auto ceilings =
+            list_file("proven.txt", plan_.route == Route::conda ? Strings() : ceiling_lines(packages.ceilings));
+        const auto what = install_arguments(ceilings);
+        const auto title = install_title();
+        auto pip_itself = file_option("--constraint", ceilings);
+        pip_itself.emplace_back("pip");
         if (!uv_) {
             if (!existing_) {
                 // The pip that came with an old Python does not know today's platform tags. Without wheel it
                 // installs a source package in an older way, which fails on a path outside the system's code page.
-                steps_.push_back(pip_install(say("step.pip"), {"--upgrade", "pip", "wheel"}));
+                append(pip_itself, {"wheel", "--upgrade"});
+                steps_.push_back(pip_install(say("step.pip"), pip_itself));
+                steps_.back().optional = true;
+            } else if (uv_supports(*plan_.python)) {
+                // An environment that uv made has no pip.
+                steps_.push_back(python_step(say("step.pip"), {"-c", "import pip"}));
+                steps_.back().otherwise = {ensure_pip()};
                 steps_.back().optional = true;
             }
             steps_.push_back(pip_install(title, what));
             return;
         }
         // Without a pip of its own, `pip` in the activated environment would be the system's.
-        auto add_pip = uv_install(say("step.pip"), {"pip"});
-        add_pip.otherwise = {python_step(say("step.pip"), {"-m", "ensurepip", "--default-pip"})};
+        auto add_pip = uv_install(say("step.pip"), pip_itself);
+        add_pip.otherwise = {ensure_pip()};
         add_pip.optional = true;
 
         // A package that depends on `tensorflow` must not bring it in on top of the planned one.
-        const bool guards_name = !packages.project.empty() && plan_.package != "tensorflow";
-        auto for_uv = list_file("--overrides", "overrides.txt",
-                                guards_name ? Strings{"tensorflow ; sys_platform == 'none'"} : Strings());
+        const bool guards_name = (!packages.project.empty() || plan_.keeps_tensorflow) && plan_.package != "tensorflow";
+        const auto overrides = guards_name ? Strings{"tensorflow ; sys_platform == 'none'"} : Strings();
+        auto for_uv = file_option("--overrides", list_file("overrides.txt", overrides));
+        // Old releases need a few packages that have no wheel, and a new setuptools may not build them.
+        append(for_uv, file_option("--build-constraint", list_file("build-tools.txt", build_tool_ceilings())));
         append(for_uv, what);
         steps_.push_back(uv_install(title, for_uv));
         steps_.back().otherwise = {add_pip, pip_install(title, what)};
@@ -213,6 +293,16 @@ class StepWriter {
         if (!existing_ && !layout_.conda) {
             steps_.push_back(add_pip);
         }
+    }
+
+    Step ensure_pip() const { return python_step(say("step.pip"), {"-m", "ensurepip", "--default-pip"}); }
+
+    Strings build_tool_ceilings() const {
+        auto ceilings = plan_.packages.ceilings;
+        std::erase_if(ceilings, [](const auto& one) {
+            return !has(Strings{"packaging", "setuptools", "wheel"}, one.first);
+        });
+        return ceiling_lines(ceilings);
     }
 
     void provide_cuda() {
@@ -237,6 +327,14 @@ class StepWriter {
                 python_step(say("step.kernel"), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
                                                  "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
+            // A broken package then shows in the verification, which can find out which it is.
+            const nlohmann::json kernel = {
+                {"argv", Strings{layout_.python(), "-m", "ipykernel_launcher", "-f", "{connection_file}"}},
+                {"display_name", "TensorFlow " + plan_.tensorflow->text()},
+                {"language", "python"}};
+            steps_.back().otherwise = {
+                file_step(layout_.path({"share", "jupyter", "kernels", kernel_name, "kernel.json"}),
+                          kernel.dump(1, ' ', false, nlohmann::json::error_handler_t::replace))};
         }
     }
 
@@ -259,6 +357,12 @@ Steps install_steps(const Plan& plan, const std::string& root, const std::option
                     const Installers& installers, const Catalog& catalog) {
     const bool prebuilt = plan.route == Route::wheel || plan.route == Route::conda;
     return prebuilt ? StepWriter(plan, root, existing, installers, catalog).write() : Steps();
+}
+
+Steps exact_install_steps(const Plan& plan, const Layout& layout, const Strings& pins, Reinstall reinstall,
+                          const Installers& installers, const Catalog& catalog) {
+    const std::optional existing = ExistingEnvironment{.conda = layout.conda};
+    return StepWriter(plan, layout.root, existing, installers, catalog).write_exact(pins, reinstall);
 }
 
 }  // namespace tensorup

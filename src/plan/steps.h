@@ -1,8 +1,6 @@
 #pragma once
 
-#include "plan/plan.h"
-#include "python/layout.h"
-#include "runner/step.h"
+#include "plan/guards.h"
 
 namespace tensorup {
 
@@ -13,6 +11,7 @@ struct Installers {
     Handover uv;
     Handover pip;
     Variables micromamba;
+    Guards guards;
 };
 
 /// Whether the plan makes a conda environment when it has to make one.
@@ -22,6 +21,13 @@ bool makes_conda_environment(const Plan& plan);
 /// uv and micromamba by their bare names.
 Steps install_steps(const Plan& plan, const std::string& root, const std::optional<ExistingEnvironment>& existing,
                     const Installers& installers, const Catalog& catalog);
+
+/// What to do about packages that are installed already.
+enum class Reinstall { no, yes };
+
+/// Puts exactly these versions into an existing environment, and nothing that they need.
+Steps exact_install_steps(const Plan& plan, const Layout& layout, const Strings& pins, Reinstall reinstall,
+                          const Installers& installers, const Catalog& catalog);
 
 /// The name under which --jupyter registers the environment's kernel.
 inline constexpr const char* kernel_name = "tensorflow";

@@ -16,6 +16,8 @@ struct IndexSettings {
     std::string certificates;
     std::string client_certificate;
     std::string timeout;
+    /// The constraints files of pip's own settings. pip applies them, and they are not handed on.
+    Strings constraints;
 
     /// Sets the option that pip calls `name`, such as "index-url"; false for one that has no place here. A list is
     /// added to.

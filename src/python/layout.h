@@ -27,7 +27,15 @@ struct Layout {
     /// On Windows, the list of an installed toolkit's folders.
     std::string cuda_folders_file() const { return own_file("cuda-folders.txt"); }
 
+    /// The constraints that keep a later `pip install` away from known breaks. pip stops when this file is gone, so it
+    /// is not in our own folder, which people delete.
+    std::string known_breaks_file() const { return path({"etc", known_breaks_name}); }
+
+    /// The settings that pip reads for this environment alone.
+    std::string pip_config() const { return path({os == Os::windows ? "pip.ini" : "pip.conf"}); }
+
     static constexpr const char* own_folder = ".tensorup";
+    static constexpr const char* known_breaks_name = "tensorup-known-breaks.txt";
 };
 
 }  // namespace tensorup

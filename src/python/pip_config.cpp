@@ -94,6 +94,7 @@ IndexSettings read_pip_settings(const PipConfigFiles& files, const fs::path& pre
     }
 
     IndexSettings settings;
+    settings.constraints = split(options["constraint"], " \t\n");
     for (const auto& [name, value] : options) {
         const bool is_list = name == "find-links" || name == "extra-index-url" || name == "trusted-host";
         for (const auto& item : is_list ? split(value, " \t\n") : Strings{value}) {

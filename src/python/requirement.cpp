@@ -36,7 +36,8 @@ bool read_specifier(std::string_view text, Requirement& requirement) {
     return range || has_epoch || (spelling.starts_with("===") && is_name(spelling.substr(3)));
 }
 
-/// An absolute path as a file: URL, in which no # or ; can be taken for syntax. Anything else stays as it is.
+}  // namespace
+
 std::string as_url(const std::string& location) {
     const bool has_drive = location.size() > 2 && location[1] == ':';
     if (!has_drive && !location.starts_with('/')) {
@@ -51,8 +52,6 @@ std::string as_url(const std::string& location) {
     }
     return url;
 }
-
-}  // namespace
 
 std::string Requirement::text() const {
     const auto named = name + (extras.empty() ? "" : "[" + join(extras, ",") + "]");

@@ -26,6 +26,9 @@ struct Requirement {
 /// PEP 508. The marker is kept but not checked.
 std::optional<Requirement> parse_requirement(std::string_view text);
 
+/// An absolute path as a file: URL, in which no space, # or ; can be taken for syntax. Anything else stays as it is.
+std::string as_url(const std::string& location);
+
 /// PEP 503: "tensorflow-gpu" for "TensorFlow_GPU".
 std::string normalize_name(std::string_view name);
 

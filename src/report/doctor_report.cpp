@@ -19,12 +19,17 @@ std::string status_of(const Diagnosis::Item& item) {
     return any(Severity::error) ? "error" : (any(Severity::warning) ? "warning" : "ok");
 }
 
+bool was_imported(const Diagnosis& diagnosis) {
+    return std::any_of(diagnosis.checklist.begin(), diagnosis.checklist.end(),
+                       [](const Diagnosis::Item& item) { return item.name == "import" && item.findings; });
+}
+
 Rows checklist_rows(const Diagnosis& diagnosis) {
     const std::map<std::string, Text> names = {
         {"python", say("checklist.python")}, {"shadows", say("checklist.shadows")},
         {"files", say("checklist.files")},   {"libraries", say("checklist.libraries")},
         {"cpu", say("checklist.cpu")},       {"packages", say("checklist.packages")},
-        {"gpu", say("checklist.gpu")}};
+        {"import", say("checklist.import")}, {"gpu", say("checklist.gpu")}};
     const std::map<std::string, Text> marks = {{"ok", say("checklist.ok")},
                                                {"warning", say("checklist.warning")},
                                                {"error", say("checklist.error")},
@@ -122,8 +127,11 @@ std::string examination_text(const Examined& examined, const TextReport& text) {
         lines += "  " + text.row(mark, name);
     }
     const auto findings = diagnosis.findings();
-    return lines + text.findings(findings) +
-           (has_error(findings) || !subject.tensorflow ? "" : text.line(say("checklist.clean")));
+    lines += text.findings(findings);
+    if (has_error(findings) || !subject.tensorflow) {
+        return lines;
+    }
+    return lines + text.line(was_imported(diagnosis) ? say("checklist.imports") : say("checklist.clean"));
 }
 
 std::string examination_json(const Examined& examined, const std::optional<Installation>& repair,
@@ -135,6 +143,7 @@ std::string examination_json(const Examined& examined, const std::optional<Insta
                  {"python", subject.python_version ? Json(subject.python_version->text()) : Json()},
                  {"checks", Json::array()},
                  {"libraries", Json::array()},
+                 {"import_tried", was_imported(diagnosis)},
                  {"repairable", !diagnosis.repair.is_empty()},
                  {"repaired", repair && repair->changed}};
     for (const auto& item : diagnosis.checklist) {

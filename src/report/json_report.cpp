@@ -70,6 +70,7 @@ Json plan_json(const Plan& plan, const Steps& steps, const Messages& messages) {
                  {"cuda", or_null(plan.cuda)},
                  {"cudnn", or_null(plan.cudnn)},
                  {"pins", plan.pins},
+                 {"ceilings", plan.packages.ceilings},
                  {"download_mb", plan.download_megabytes > 0 ? Json(plan.download_megabytes) : Json()}};
     if (const auto& build = plan.build) {
         json.update({{"build_system", build->build_system},

@@ -119,7 +119,12 @@ std::vector<Text> verification_lines(const Verification& verification) {
     const std::map<std::string, Text> names = {{"sum", say("report.sum")},
                                                {"matmul", say("report.matmul")},
                                                {"convolution", say("report.convolution")},
-                                               {"gradient", say("report.gradient")}};
+                                               {"gradient", say("report.gradient")},
+                                               {"keras", say("report.keras")},
+                                               {"data", "tf.data"},
+                                               {"function", "tf.function"},
+                                               {"summary", "tf.summary"},
+                                               {"xla", "XLA"}};
     std::map<std::string, Text> passed;
     for (const auto& check : verification.checks) {
         if (check.passed) {

@@ -8,7 +8,9 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
         return fail(cause::interrupted, say("os.interrupted"));
     }
     if (step.file) {
-        return write_file(to_path(step.file->path), step.file->content);
+        const auto file = to_path(step.file->path);
+        TRY(write_file(file, step.file->content));
+        return step.file->executable ? make_executable(file) : Result<>();
     }
     auto command = step.command;
     const auto program = runner.find_tool(command.arguments.at(0));

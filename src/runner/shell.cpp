@@ -21,9 +21,10 @@ std::string folder_of(const std::string& path) {
 
 std::string sh_lines(const Step& step) {
     if (step.file) {
-        const auto& [path, content] = *step.file;
+        const auto& [path, content, executable] = *step.file;
         return command_line({"mkdir", "-p", "--", folder_of(path)}, Shell::sh) + "\n" +
-               command_line({"printf", "%s", content}, Shell::sh) + " > " + quote(path, Shell::sh) + "\n";
+               command_line({"printf", "%s", content}, Shell::sh) + " > " + quote(path, Shell::sh) + "\n" +
+               (executable ? command_line({"chmod", "+x", "--", path}, Shell::sh) + "\n" : "");
     }
     return command_text(step.command, Shell::sh) + (step.optional ? " || true\n" : "\n");
 }

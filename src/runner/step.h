@@ -7,6 +7,7 @@ namespace tensorup {
 struct FileToWrite {
     std::string path;
     std::string content;
+    bool executable = false;
 };
 
 /// One thing to do: run a command, or write a file. Steps are plain data, so what is shown is what runs.

@@ -1,9 +1,11 @@
 """Just enough of TensorFlow's eager API for verify.py, with faults that the real one cannot be made to show at will.
 
-The variable STAND_IN_FAULT picks one: wrong, illegal, hang, import-error, or cpu-build.
+The variable STAND_IN_FAULT picks one: wrong, illegal, hang, import-error or cpu-build; or one in a workflow: keras,
+data, function, summary, xla or no-ptxas.
 """
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -43,11 +45,22 @@ class Tensor:
     def __rmul__(self, factor):
         return Tensor(_map(lambda v: factor * v, self.values))
 
+    def __gt__(self, number):
+        return self.values > number
+
     def assign_sub(self, change):
         return Tensor(_map(lambda v, c: v - c, self.values, change.values))
 
 
 constant = Variable = Tensor
+
+
+def make_tensor_proto(values):
+    return values
+
+
+def make_ndarray(values):
+    return SimpleNamespace(values=values, tolist=lambda: values)
 
 
 def identity(tensor):
@@ -108,6 +121,82 @@ def device(name):
     _device.pop()
 
 
+def _spoiled(fault, values):
+    return _map(lambda v: v + 1, values) if fault == FAULT else values
+
+
+class _Model:
+    """One dense layer."""
+
+    def __init__(self, inputs=None, outputs=None, weights=None):
+        self.weights, self.rate = weights, None
+
+    def set_weights(self, arrays):
+        self.weights = arrays[0].values
+
+    def get_weights(self):
+        return [make_ndarray(self.weights)]
+
+    def compile(self, optimizer, loss):
+        self.rate = optimizer
+
+    def fit(self, x, y, batch_size, **options):
+        errors = _map(lambda a, b: a - b, matmul(x, Tensor(self.weights)).values, y.values)
+        slope = matmul(Tensor([list(column) for column in zip(*x.values, strict=True)]), Tensor(errors)).values
+        self.weights = _map(lambda w, g: w - self.rate * g / batch_size, self.weights, slope)
+
+    def save(self, name):
+        Path(name).write_text(json.dumps(_spoiled("keras", self.weights)))
+
+
+class _Dataset(list):
+    def map(self, function):
+        return _Dataset(map(function, self))
+
+    def batch(self, size):
+        return [Tensor(_spoiled("data", [tensor.values for tensor in self[:size]]))]
+
+
+def function(python_function, jit_compile=False, experimental_compile=False):
+    compiled = jit_compile or experimental_compile
+    if compiled and FAULT == "no-ptxas":
+        raise RuntimeError("libdevice not found at ./libdevice.10.bc")
+    return lambda *inputs: Tensor(_spoiled("xla" if compiled else "function", python_function(*inputs).values))
+
+
+class _Writer(contextlib.nullcontext):
+    def __init__(self, folder):
+        super().__init__()
+        os.makedirs(folder, exist_ok=True)
+
+    def as_default(self):
+        return self
+
+    def close(self):
+        pass
+
+
+def _write_scalar(name, value, step):
+    if __version__ >= "2.21":  # Before that it came with TensorFlow.
+        import tensorboard  # noqa: F401
+    Path("logs/events").write_text(str(value))
+
+
+def _read_events(file):
+    value = SimpleNamespace(simple_value=_spoiled("summary", float(Path(file).read_text())))
+    return [SimpleNamespace(summary=SimpleNamespace(value=[value]))]
+
+
+keras = SimpleNamespace(
+    layers=SimpleNamespace(Input=lambda shape: None, Dense=lambda units, use_bias: identity),
+    optimizers=SimpleNamespace(SGD=float),
+    models=SimpleNamespace(
+        Model=_Model, load_model=lambda name, compile: _Model(weights=json.loads(Path(name).read_text()))
+    ),
+)
+data = SimpleNamespace(Dataset=SimpleNamespace(from_tensor_slices=lambda rows: _Dataset(map(Tensor, rows.values))))
+summary = SimpleNamespace(create_file_writer=_Writer, scalar=_write_scalar)
+compat = SimpleNamespace(v1=SimpleNamespace(train=SimpleNamespace(summary_iterator=_read_events)))
 nn = SimpleNamespace(conv2d=_conv2d)
 test = SimpleNamespace(is_built_with_cuda=lambda: FAULT != "cpu-build")
 config = SimpleNamespace(

@@ -8,7 +8,7 @@ constexpr const char* no_avx = "sse2 pni ssse3 sse4_1 sse4_2 popcnt";
 TEST(PlanGpu, OnWindowsGoesBackTo210AndOffersWsl) {
     const auto plan = Pc(Os::windows).gpu("8.6", "560.94").plan();
     EXPECT_EQ(gist(plan), "wheel 2.10.1 gpu python 3.10");
-    EXPECT_TRUE(any_says(plan.reasons, "2.11.0 to 2.21.0: there is no GPU support on native Windows"));
+    EXPECT_TRUE(any_says(plan.reasons, "2.11.0 to 2.22.1: there is no GPU support on native Windows"));
     EXPECT_TRUE(has(plan.pins, "numpy<2"));
     EXPECT_TRUE(any_says(plan.alternatives, "WSL2"));
     EXPECT_FALSE(has_error(plan.findings));
@@ -30,7 +30,7 @@ TEST(PlanGpu, IsGivenUpOnlyAloud) {
 TEST(PlanGpu, TakesTheNewestReleaseThatTheDriverAndCardAllow) {
     EXPECT_EQ(gist(Pc(Os::linux).gpu("8.6", "470.82").plan()), "wheel 2.14.1 gpu python 3.11");
     EXPECT_TRUE(
-        any_says(Pc(Os::linux).gpu("8.6", "470.82").plan().alternatives, "driver 525.60.13 or later: TensorFlow 2.21"));
+        any_says(Pc(Os::linux).gpu("8.6", "470.82").plan().alternatives, "driver 525.60.13 or later: TensorFlow 2.22"));
     EXPECT_EQ(gist(Pc(Os::linux).gpu("7.5", "418.67").plan()), "wheel 2.3.4 gpu python 3.8");
     EXPECT_EQ(gist(Pc(Os::linux).gpu("5.2", "570.86").plan()), "wheel 2.16.2 gpu python 3.12");
     EXPECT_EQ(gist(Pc(Os::linux).gpu("3.7", "470.256.02").plan()), "wheel 2.14.1 gpu python 3.11");
@@ -42,7 +42,7 @@ TEST(PlanGpu, KeepsCudnnOldEnoughForPascal) {
 
 TEST(PlanGpu, FollowsTheBestOfSeveralCards) {
     const auto plan = Pc(Os::linux).gpu("3.5", "570.86").gpu("8.6", "570.86").plan();
-    EXPECT_EQ(gist(plan), "wheel 2.21.0 gpu python 3.12");
+    EXPECT_EQ(gist(plan), "wheel 2.22.1 gpu python 3.12");
     EXPECT_EQ(causes(plan.findings, Severity::warning), Strings{"gpu-arch"});
 }
 
@@ -147,7 +147,7 @@ TEST(PlanCpu, WithoutAvxTakesCondaOrElseSource) {
     EXPECT_EQ(gist(Pc(Os::linux).cpu(no_avx).plan({.tensorflow = loose("2.19")})), "conda 2.19.1 cpu python 3.11");
     EXPECT_TRUE(has(causes(on_linux.findings, Severity::note), "cpu-isa"));
     const auto on_windows = Pc(Os::windows).cpu(no_avx).plan();
-    EXPECT_EQ(gist(on_windows), "source 2.21.0 cpu python 3.12");
+    EXPECT_EQ(gist(on_windows), "source 2.22.1 cpu python 3.12");
     EXPECT_EQ(on_windows.build->cpu_flags, Strings{"/arch:SSE2"});
     EXPECT_EQ(causes(on_windows.findings, Severity::error), Strings{"compiler-missing"});
     EXPECT_TRUE(any_says(on_windows.alternatives, "--tf 1.5.1"));
@@ -165,9 +165,9 @@ TEST(PlanCpu, StepsBackForAnOldGlibc) {
 }
 
 TEST(PlanPython, PrefersTheNewestInstalledThatFits) {
-    EXPECT_EQ(Pc(Os::linux).pythons("3.9.2 3.14.0 3.11.2 3.10.1").plan().python_path, "/python3.11.2");
-    const auto too_new = Pc(Os::windows).pythons("3.14.2").plan();
-    EXPECT_EQ(gist(too_new), "wheel 2.21.0 cpu python 3.13");
+    EXPECT_EQ(Pc(Os::linux).pythons("3.9.2 3.15.0 3.11.2 3.10.1").plan().python_path, "/python3.11.2");
+    const auto too_new = Pc(Os::windows).pythons("3.15.2").plan();
+    EXPECT_EQ(gist(too_new), "wheel 2.22.1 cpu python 3.14");
     EXPECT_EQ(causes(too_new.findings, Severity::note), Strings{"python-version"});
     const auto narrow = Pc(Os::windows).pythons("3.12.1", 32).plan();
     EXPECT_TRUE(narrow.supplies_python);
@@ -236,7 +236,7 @@ TEST(PlanNone, SaysWhatTheCatalogDoesNotCover) {
 
 TEST(PlanUnknown, IsNeverHeldAgainstAMachine) {
     const auto plan = make_plan({.device = Device::gpu}, {}, shipped_catalog());
-    EXPECT_EQ(gist(plan), "wheel 2.21.0 gpu python 3.13");
+    EXPECT_EQ(gist(plan), "wheel 2.22.1 gpu python 3.14");
     EXPECT_FALSE(has_error(plan.findings));
     EXPECT_EQ(causes(plan.findings, Severity::warning), Strings(4, "untested"));
 }
@@ -245,7 +245,7 @@ TEST(PlanUnknown, ReleaseIsPlannedFromItsNeighbour) {
     const auto plan = Pc(Os::linux).plan({.tensorflow = loose("2.30"), .python = loose("3.15")});
     EXPECT_EQ(gist(plan), "wheel 2.30 cpu python 3.15");
     EXPECT_EQ(plan.packages.pip.at(0), "tensorflow-cpu==2.30.*");
-    EXPECT_TRUE(contains(words(plan.findings.at(0).summary), "planned as if it were 2.21.0"));
+    EXPECT_TRUE(contains(words(plan.findings.at(0).summary), "planned as if it were 2.22.1"));
     EXPECT_EQ(plan.findings.at(0).severity, Severity::warning);
 }
 

@@ -28,7 +28,7 @@ std::optional<std::string> written(const Plan& plan, const char* ending) {
 
 TEST(VcRuntime, WhenMissingGivesThePlanAndTheWingetLine) {
     const auto plan = with_runtime("").plan();
-    EXPECT_EQ(gist(plan), "wheel 2.21.0 cpu python 3.12");
+    EXPECT_EQ(gist(plan), "wheel 2.22.1 cpu python 3.12");
     EXPECT_EQ(causes(plan.findings, Severity::error), Strings{"vc-runtime"});
     EXPECT_TRUE(any_says(plan.findings[0].fix, "winget install --exact --id Microsoft.VCRedist.2015+.x64"));
 }
@@ -43,7 +43,7 @@ TEST(VcRuntime, WhenOldLeadsToAReleaseThatLoadsAndOffersTheUpdate) {
     const auto plan = with_runtime("14.16.27012").plan();
     EXPECT_EQ(plan.tensorflow->series(), Version("2.0"));
     EXPECT_FALSE(has_error(plan.findings));
-    EXPECT_TRUE(any_says(plan.alternatives, "with a current Visual C++ runtime: TensorFlow 2.21.0"));
+    EXPECT_TRUE(any_says(plan.alternatives, "with a current Visual C++ runtime: TensorFlow 2.22.1"));
     EXPECT_EQ(causes(with_runtime("14.16").plan({.tensorflow = loose("2.10")}).findings, Severity::error),
               Strings{"vc-runtime"});
 }
@@ -55,7 +55,7 @@ TEST(VcRuntime, BesideThePythonHidesTheSystems) {
     auto old_anaconda = with_runtime("14.44").pythons("3.12.3 3.11.9");
     auto& python = old_anaconda.machine.pythons->front();
     python.vc_runtime = Version("14.29");
-    EXPECT_EQ(gist(old_anaconda.plan()), "wheel 2.21.0 cpu python 3.11");
+    EXPECT_EQ(gist(old_anaconda.plan()), "wheel 2.22.1 cpu python 3.11");
     const auto in_it = old_anaconda.plan({.tensorflow = loose("2.21"), .existing = ExistingEnvironment{python, true}});
     EXPECT_TRUE(any_says(in_it.findings.at(0).fix, "conda update"));
 }
@@ -108,9 +108,9 @@ TEST(WindowsCuda, ComesFromWheelsThenAnInstalledToolkitThenConda) {
 
 TEST(WithoutAvx, AWheelThatShowsNoNeedForItIsOfferedAndTakenWhenAskedFor) {
     const auto pc = Pc(Os::windows).cpu("sse2 pni ssse3 sse4_1 sse4_2 popcnt");
-    EXPECT_TRUE(words(pc.plan().alternatives.at(0)).starts_with("with --route wheel: TensorFlow 2.21.0"));
+    EXPECT_TRUE(words(pc.plan().alternatives.at(0)).starts_with("with --route wheel: TensorFlow 2.22.1"));
     const auto asked = pc.plan({.route = Route::wheel});
-    EXPECT_EQ(gist(asked), "wheel 2.21.0 cpu python 3.12");
+    EXPECT_EQ(gist(asked), "wheel 2.22.1 cpu python 3.12");
     EXPECT_EQ(causes(asked.findings, Severity::warning), Strings{"untested"});
     EXPECT_EQ(gist(pc.plan({.tensorflow = loose("2.4"), .route = Route::wheel})), "none");
 }
@@ -121,7 +121,7 @@ TEST(Wsl, IsOfferedWithTheCommandsThatThisMachineNeeds) {
     EXPECT_TRUE(any_says(pc.plan().alternatives, "`wsl --install`"));
     pc.machine.windows.wsl2 = Strings{"Debian"};
     EXPECT_TRUE(any_says(pc.plan().alternatives,
-                         "Run `wsl -d Debian`; there, with the Linux tensorup, `tensorup install --gpu --tf 2.21.0`"));
+                         "Run `wsl -d Debian`; there, with the Linux tensorup, `tensorup install --gpu --tf 2.22.1`"));
     pc.machine.os_version = "6.1.7601";
     EXPECT_FALSE(any_says(pc.plan().alternatives, "WSL"));
 }

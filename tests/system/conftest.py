@@ -13,10 +13,11 @@ from wine import Wine
 @pytest.fixture
 def index():
     server = Index()
-    for name, version in [("tensorflow-cpu", "2.21.0"), ("tensorflow-cpu", "2.20.0"), ("tensorflow", "2.21.0")]:
+    for name, version in [("tensorflow-cpu", "2.22.1"), ("tensorflow-cpu", "2.20.0"), ("tensorflow", "2.22.1")]:
         server.add(*stand_in_wheel(name, version))
-    server.add(*wheel("pip", "99", {"pip/__init__.py": ""}))
+    server.add(*wheel("pip", "20", {"pip/__init__.py": ""}))
     server.add(*wheel("setuptools", "80", {}))
+    server.add(*wheel("tensorboard", "2.22.0", {"tensorboard/__init__.py": ""}))
     yield server
     server.flowing.set()
     server.shutdown()

@@ -22,6 +22,9 @@ PROGRAM = BUILD / "tensorup"
 STAND_IN_DRIVER = BUILD / "tests/driver"
 SEES_GPU = "import tensorflow as tf; assert tf.config.list_physical_devices('GPU'), 'no GPU'"
 AVX2 = ["sse2", "pni", "ssse3", "sse4_1", "sse4_2", "popcnt", "avx", "avx2", "fma"]
+# So that no test depends on this machine's disk or memory.
+ROOM = {"TENSORUP_FREE_DISK_MB": "500000", "TENSORUP_MEMORY_MB": "16000"}
+CHECKS = ["sum", "matmul", "convolution", "gradient", "keras", "data", "function", "summary", "xla"]
 
 
 class User:
@@ -31,7 +34,7 @@ class User:
         self.home, self.work = folder / "home", folder / "work"
         self.home.mkdir()
         self.work.mkdir()
-        self.variables = {**variables, "HOME": str(self.home)}
+        self.variables = {**ROOM, **variables, "HOME": str(self.home)}
 
     def start(self, *arguments, before=(), **variables):
         return subprocess.Popen(
@@ -84,6 +87,19 @@ def finish(process, answer=""):
 
 def errors(report):
     return [finding["cause"] for finding in report["findings"] if finding["severity"] == "error"]
+
+
+def checks_of(version):
+    """What the verification of an official Linux wheel has to include."""
+    series = tuple(map(int, version.split(".")[:2]))
+    first = {"keras": (1, 4), "data": (1, 4), "function": (1, 14), "xla": (1, 14)}
+    return [name for name in CHECKS if series >= first.get(name, (1, 0))]
+
+
+def versions(env):
+    """Of the packages in a venv, by name."""
+    names = [path.stem.split("-") for path in env.glob("[Ll]ib/**/site-packages/*.dist-info")]
+    return {name.lower().replace("_", "-").replace(".", "-"): version for name, version in names}
 
 
 def wait_for(condition):
@@ -187,17 +203,19 @@ def wheel(name, version, files, metadata=""):
     return f"{stem}-py3-none-any.whl", data.getvalue()
 
 
-def stand_in_wheel(name, version, metadata="", **files):
-    source = (ROOT / "tests/beds/stand_in_tensorflow.py").read_text().replace("VERSION", version)
+def stand_in_wheel(name, version, metadata="", code="", **files):
+    source = (ROOT / "tests/beds/stand_in_tensorflow.py").read_text().replace("VERSION", version) + code
     return wheel(name, version, {"tensorflow/__init__.py": source, **files}, "Provides-Extra: and-cuda\n" + metadata)
 
 
 class Index(http.server.ThreadingHTTPServer):
     """A package index on loopback, which also serves plain files and answers as a proxy."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), IndexHandler)
-        self.address = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.url = self.address + "/simple"
         self.files, self.requests, self.password = {}, [], None
         # While `flowing` is clear, a request for a file sets `stalled` and waits.

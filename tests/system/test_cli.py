@@ -66,8 +66,8 @@ def test_files_as_people_save_them_give_the_same_plan(user, encoding):
 
 def test_a_new_release_is_only_data(user):
     for name in ("releases.toml", "wheels.toml"):
-        (user.work / name).write_text((ROOT / "data" / name).read_text().replace('"2.21', '"2.40'))
-    assert user.json("plan", "--machine", user.machine(), "--catalog", ".")["tensorflow"] == "2.40.0"
+        (user.work / name).write_text((ROOT / "data" / name).read_text().replace('"2.22', '"2.40'))
+    assert user.json("plan", "--machine", user.machine(), "--catalog", ".")["tensorflow"] == "2.40.1"
 
 
 def test_export_replaces_only_its_own_files(user):
@@ -82,7 +82,7 @@ def test_export_replaces_only_its_own_files(user):
 
 
 def test_an_exported_script_installs_without_tensorup(user, index):
-    del index.files["pip-99-py3-none-any.whl"]
+    del index.files["pip-20-py3-none-any.whl"]
     user.json("plan", "--cpu", "--export", "set up.sh")
     subprocess.run(["./set up.sh"], cwd=user.work, env={**user.variables, "PATH": "/usr/bin:/bin"}, check=True)
-    assert user.json("verify")["tensorflow"] == "2.21.0"
+    assert user.json("verify")["tensorflow"] == "2.22.1"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import contents, errors, gpu_code, library, stand_in_wheel, wheel
+from support import contents, errors, gpu_code, library, stand_in_wheel, versions, wheel
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_fix_puts_in_a_cuda_whose_cudnn_has_code_for_the_gpu(user, index, tmp_pa
     main = "_pywrap_tensorflow_internal.so"
     files = {**CUDA_BUILD, f"tensorflow/python/{main}": built(main, gpu_code("sm_60 sm_80"))}
     extra = "".join(f'Requires-Dist: nvidia-{name}-cu12; extra == "and-cuda"\n' for name in ("cudnn", "cuda-runtime"))
-    index.add(*stand_in_wheel("tensorflow", "2.21.0", extra, **files))
+    index.add(*stand_in_wheel("tensorflow", "2.22.1", extra, **files))
     index.add(*cudnn("9.10.2", "sm_60 sm_80"))
     index.add(*cudnn("9.29.0", "sm_75 sm_80"))
     tools = {"nvidia/cuda_nvcc/bin/ptxas": "", "nvidia/cuda_nvcc/nvvm/libdevice/libdevice.10.bc": ""}
@@ -162,7 +162,7 @@ def test_fix_asks_and_then_repairs(user, conflicted):
     assert "'tornado<6'" in done.stdout and done.returncode == 1
     assert contents(conflicted) == before
     assert user.json("doctor", "--fix", "--yes")["repaired"]
-    assert list(conflicted.glob("lib/*/site-packages/tornado-5.1.dist-info"))
+    assert versions(conflicted)["tornado"] == "5.1"
     assert not user.json("doctor")["repairable"]
 
 

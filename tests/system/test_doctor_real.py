@@ -79,7 +79,7 @@ def old_original(new_person, tmp_path_factory):
 
 @pytest.fixture
 def newest(person, newest_original):
-    """2.21 with its CUDA."""
+    """2.22 with its CUDA."""
     return Patient(person, newest_original)
 
 

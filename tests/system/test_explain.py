@@ -58,11 +58,11 @@ def configuring(lines):
         ("python3 -c '[][1]'", "unknown", "IndexError"),
         (f"{PIP} tensorflow==1.15.0", "python-version", "3.7"),
         (f"{PIP} tensorflow-cpu setuptools==80 'setuptools<80'", "package-conflict", "setuptools"),
-        (f"{UV} tensorflow-cpu==2.20.0 tensorflow-cpu==2.21.0", "package-conflict", "requirements"),
+        (f"{UV} tensorflow-cpu==2.20.0 tensorflow-cpu==2.22.1", "package-conflict", "requirements"),
         (f"touch tensorflow-2.1.0-cp36-cp36m-win_amd64.whl; {PIP} *.whl", "python-version", "3.6"),
         (f"echo '<html>' >tensorflow-2.1.0-py3-none-any.whl; {PIP} *.whl", "download-failed", "download again"),
-        (f"echo 'pip==99 --hash=sha256:{'0' * 64}' >r.txt; {PIP} -r r.txt", "checksum-mismatch", "hash"),
-        (f"echo 'pip==99 --hash=sha256:{'0' * 64}' >r.txt; {UV} -r r.txt", "checksum-mismatch", "hash"),
+        (f"echo 'pip==20 --hash=sha256:{'0' * 64}' >r.txt; {PIP} -r r.txt", "checksum-mismatch", "hash"),
+        (f"echo 'pip==20 --hash=sha256:{'0' * 64}' >r.txt; {UV} -r r.txt", "checksum-mismatch", "hash"),
     ],
 )
 def test_a_real_failure_gets_its_cause(user, command, cause, mention):

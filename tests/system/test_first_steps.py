@@ -12,10 +12,10 @@ from support import PROGRAM, contents, finish, script
 def test_alone_it_says_what_it_sees_and_what_to_type(user):
     first = user.run()
     assert first.returncode == 0 and not contents(user.work)
-    assert all(words in first.stdout for words in ("glibc", "no active environment", "tensorup install  ", "2.21.0"))
+    assert all(words in first.stdout for words in ("glibc", "no active environment", "tensorup install  ", "2.22.1"))
     user.json("install", "--yes")
     then = user.run().stdout
-    assert "has tensorflow-cpu 2.21.0" in then and "tensorup doctor" in then and "tensorup install" not in then
+    assert "has tensorflow-cpu 2.22.1" in then and "tensorup doctor" in then and "tensorup install" not in then
 
 
 @pytest.mark.parametrize(

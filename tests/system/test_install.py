@@ -8,14 +8,15 @@ import subprocess
 import sys
 
 import pytest
-from support import contents, errors, finish, stand_in_wheel, wait_for, wheel
+from support import CHECKS, contents, errors, finish, stand_in_wheel, wait_for, wheel
 
 
 def test_installs_verifies_and_then_has_nothing_to_do(user, index):
     first = user.json("install", "--yes", "--env", "my env 环境")
-    assert (first["tensorflow"], first["changed"], first["verified"]) == ("2.21.0", True, True)
-    assert [check["name"] for check in first["verification"]["checks"]] == ["sum", "matmul", "convolution", "gradient"]
+    assert (first["tensorflow"], first["changed"], first["verified"]) == ("2.22.1", True, True)
+    assert [check["name"] for check in first["verification"]["checks"]] == CHECKS
     assert [path.name for path in user.home.iterdir()] == [".cache"]
+    assert {finding["severity"] for finding in first["findings"]} <= {"note"}
     assert [path.name for path in (user.home / ".cache").iterdir()] == ["tensorup"]
 
     before, requests = contents(user.work), len(index.requests)
@@ -63,10 +64,10 @@ def test_a_failure_leaves_no_new_environment(user, index):
 def test_a_failure_leaves_an_existing_environment_as_it_was(user):
     user.json("install", "--yes", "--tf", "2.20")
     before = contents(user.work)
-    report = user.json("install", "--yes", "--tf", "2.21", status=1, STAND_IN_FAULT="wrong")
+    report = user.json("install", "--yes", "--tf", "2.22", status=1, STAND_IN_FAULT="wrong")
     assert (errors(report), report["installed"]) == (["wrong-result"], False)
     assert contents(user.work) == before
-    assert user.json("install", "--yes", "--tf", "2.21")["verification"]["tensorflow"] == "2.21.0"
+    assert user.json("install", "--yes", "--tf", "2.22")["verification"]["tensorflow"] == "2.22.1"
 
 
 def test_a_new_environment_that_fails_verification_is_kept(user):
@@ -76,7 +77,7 @@ def test_a_new_environment_that_fails_verification_is_kept(user):
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(user, index):
-    index.add(*stand_in_wheel("tensorflow-cpu", "2.21.0", big="x" * 3_000_000))
+    index.add(*stand_in_wheel("tensorflow-cpu", "2.22.1", big="x" * 3_000_000))
     on_small_disk = '/bin/mount -t tmpfs -o size=1m none small && "$@"; /bin/ls -A small >&2'
     (user.work / "small").mkdir()
     unshare = [shutil.which("unshare"), "--user", "--map-root-user", "--mount", "/bin/sh", "-c", on_small_disk, "sh"]
@@ -94,7 +95,7 @@ def test_an_interrupt_undoes_everything(user, index, stop, existing):
         user.json("install", "--yes", "--tf", "2.20")
     before = contents(user.work)
     index.flowing.clear()
-    process = user.start("install", "--yes", "--tf", "2.21", "--json")
+    process = user.start("install", "--yes", "--tf", "2.22", "--json")
     wait_for(index.stalled.is_set)
     process.send_signal(stop)
     done = finish(process)
@@ -132,11 +133,8 @@ def test_a_login_node_installs_for_gpu_nodes(user):
     assert list(user.work.glob(".venv/lib/*/site-packages/_tensorup_cuda.pth"))
     unused = user.json("verify", status=1)["findings"][0]
     assert unused["summary"].startswith("the GPU goes unused")
-    assert [check["device"] for check in user.json("verify", STAND_IN_LISTS=2)["checks"]][::4] == [
-        "CPU:0",
-        "GPU:0",
-        "GPU:1",
-    ]
+    trained = [check["device"] for check in user.json("verify", STAND_IN_LISTS=2)["checks"] if check["name"] == "keras"]
+    assert trained == ["CPU:0", "GPU:0", "GPU:1"]
 
 
 @pytest.mark.parametrize(("capability", "is_slow"), [("8.9", False), ("12.0", True)])
@@ -153,7 +151,7 @@ def test_a_pause_for_ptx_is_predicted_and_the_drivers_cache_is_warmed(user, capa
 
 def test_an_obstacle_stops_it_before_any_download(user, index):
     machine = user.machine(driver="470.82", gpus=[{"name": "card", "compute_capability": "8.6"}])
-    assert errors(user.json("install", "--yes", "--machine", machine, "--gpu", "--tf", "2.21", status=1)) == [
+    assert errors(user.json("install", "--yes", "--machine", machine, "--gpu", "--tf", "2.22", status=1)) == [
         "driver-too-old"
     ]
     assert errors(user.json("install", "--yes", "--cpu", "--route", "source", status=1))[0] == "compiler-missing"
@@ -175,7 +173,7 @@ def test_installs_a_given_wheel_and_notices_a_rebuilt_one(user):
     folder = user.work / "my wheels #1; $x"
     folder.mkdir()
     for build in ("first", "second"):
-        name, data = stand_in_wheel("tensorflow", "2.21.0", build=build)
+        name, data = stand_in_wheel("tensorflow", "2.22.1", build=build)
         (folder / name).write_bytes(data)
         assert user.json("install", "--yes", "--wheel", folder / name)["changed"]
         assert next(user.work.glob(".venv/lib/*/site-packages/build")).read_text() == build
@@ -205,7 +203,7 @@ def test_follows_pips_proxy(user, index):
 
 
 def test_works_offline_from_pips_folder_of_wheels(user, index):
-    name, data = stand_in_wheel("tensorflow-cpu", "2.21.0")
+    name, data = stand_in_wheel("tensorflow-cpu", "2.22.1")
     (user.home / name).write_bytes(data)
     assert user.json("install", "--yes", PIP_NO_INDEX=1, PIP_FIND_LINKS=user.home)["verified"]
     assert not index.requests

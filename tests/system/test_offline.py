@@ -45,8 +45,8 @@ def pythons(*versions):
 
 
 def test_a_wheel_is_installed(user, index):
-    index.add(*stand_in_wheel("tensorflow-cpu", "2.21.0", "Requires-Dist: keras\n"))
-    publish(index, "keras==3.0")
+    index.add(*stand_in_wheel("tensorflow-cpu", "2.22.1", "Requires-Dist: keras\n"))
+    publish(index, "keras==3.0", "numpy==2.1")
     assert errors(user.json("install", "--yes", "--offline", status=1))
     assert not index.requests
 

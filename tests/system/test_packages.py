@@ -28,7 +28,7 @@ import source_build
 import tensorup_backend
 import uv
 import wheels
-from support import PROGRAM, ROOT, script
+from support import CHECKS, PROGRAM, ROOT, script
 from test_portable import COMPILER, GLIBC, SYSROOT, system_tool
 
 VERSION = checkout.version()
@@ -58,7 +58,7 @@ def run(someone, *command, **variables):
 def assert_verified(output):
     report = json.loads(output)
     assert report["verified"] and report["changed"]
-    assert len(report["verification"]["checks"]) == 4
+    assert [check["name"] for check in report["verification"]["checks"]] == CHECKS
     return report
 
 

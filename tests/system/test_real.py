@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, STAND_IN_DRIVER, contents, errors
+from support import ROOT, STAND_IN_DRIVER, checks_of, contents, errors
 
 pytestmark = pytest.mark.real
 
@@ -17,7 +17,7 @@ def install(person, *request, **options):
     home = set(person.home.iterdir())
     report = person.json("install", "--yes", *request, **options)
     assert report["verified"]
-    assert len(report["verification"]["checks"]) == 4
+    assert [check["name"] for check in report["verification"]["checks"]] == checks_of(report["tensorflow"])
     assert set(person.home.iterdir()) == home, "something was written to the home folder"
     assert errors(person.json("doctor")) == []
     return report
@@ -26,7 +26,7 @@ def install(person, *request, **options):
 @pytest.mark.parametrize(
     ("request_", "version"),
     [
-        ([], "2.21.0"),
+        ([], "2.22.1"),
         (["--tf", "2.10"], "2.10.1"),
         (["--tf", "2.8.0", "--jupyter"], "2.8.0"),
         (["--tf", "1.15"], "1.15.5"),
@@ -45,7 +45,7 @@ def test_bench_gets_the_same_numbers_from_1_15_and_the_newest_and_lite(person):
     home = contents(person.home)
     report = person.json("bench", "--env", "old", "--env", "new", "--env", "lite", "--rounds", 1, "--cpu")
     assert (report["findings"], contents(person.home)) == ([], home)
-    assert [environment["version"] for environment in report["environments"]] == ["1.15.5", "2.21.0", "2.14.0"]
+    assert [environment["version"] for environment in report["environments"]] == ["1.15.5", "2.22.1", "2.14.0"]
     full = [result for result in report["results"] if result["precision"] == "float32"]
     agreed = [(r["workload"], r["env_index"]) for r in full if r["comparison"] and r["comparison"]["outputs_agree"]]
     assert agreed == [("matmul", 1), ("matmul", 2), ("conv-training", 1), ("attention", 1), ("attention", 2)]
@@ -60,7 +60,8 @@ def test_bench_leaves_out_a_kernel_that_only_onednn_has(person):
 
 
 def test_a_release_newer_than_the_catalog_verifies(person):
-    report = install(person, "--cpu", "--tf", "2.22")
+    (person.work / "wheels.toml").write_text(re.sub(r'.*"2\.22\..*', "", (ROOT / "data/wheels.toml").read_text()))
+    report = install(person, "--cpu", "--tf", "2.22", "--catalog", ".")
     assert report["verification"]["tensorflow"].startswith("2.22.")
     assert "not in the catalog" in report["findings"][0]["summary"]
 
@@ -97,7 +98,7 @@ def test_and_cuda_loads_every_library_under_a_stand_in_driver(person):
     """No operation runs on that driver, so the verification has to fail; what counts is how far it gets."""
     report = person.json("install", "--yes", status=1, LD_LIBRARY_PATH=STAND_IN_DRIVER)
     verification = report["verification"]
-    assert (report["tensorflow"], report["gpu"], report["installed"], verification["gpus"]) == ("2.21.0", True, True, 1)
+    assert (report["tensorflow"], report["gpu"], report["installed"], verification["gpus"]) == ("2.22.1", True, True, 1)
     loaded = [Path(path) for path in verification["libraries"] if not path.startswith(str(STAND_IN_DRIVER))]
     assert all(path.is_relative_to(person.work / ".venv") for path in loaded)
     needed = {"cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "cudnn", "nvJitLink"}

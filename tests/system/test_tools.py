@@ -37,7 +37,7 @@ def without_uv(user, index):
     (user.programs / "uv").unlink()
     (user.programs / "python3").unlink()
     script(user.programs / "python3", f'exec {sys.executable} "$@"')
-    del index.files["pip-99-py3-none-any.whl"]
+    del index.files["pip-20-py3-none-any.whl"]
     return user
 
 
@@ -80,7 +80,7 @@ def test_with_no_python_and_no_way_to_one_it_says_what_to_install(without_uv, in
 
 
 def test_pip_takes_a_wheel_that_uv_refuses(user, index):
-    del index.files["pip-99-py3-none-any.whl"]
+    del index.files["pip-20-py3-none-any.whl"]
     index.add(*wheel("odd", "1.0", {"odd-1.0.data/scripts/folder/tool": ""}))
     (user.work / "requirements.txt").write_text("odd\n")
     done = user.run("install", "--yes", "--verbose", "-r", "requirements.txt")

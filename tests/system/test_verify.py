@@ -17,6 +17,11 @@ def installed(user):
     ("fault", "cause", "words"),
     [
         ("wrong", "wrong-result", "a convolution on CPU:0 gave wrong numbers"),
+        ("keras", "wrong-result", "saving and loading a Keras model on CPU:0 gave wrong numbers"),
+        ("data", "wrong-result", "tf.data"),
+        ("function", "wrong-result", "tf.function"),
+        ("summary", "wrong-result", "tf.summary"),
+        ("xla", "wrong-result", "XLA"),
         ("illegal", "cpu-isa", "importing TensorFlow ran into an instruction"),
         ("import-error", "package-conflict", "protobuf"),
     ],
@@ -25,6 +30,14 @@ def test_names_the_fault_and_where_it_struck(installed, fault, cause, words):
     report = installed.json("verify", status=1, STAND_IN_FAULT=fault)
     assert (errors(report), report["verified"]) == ([cause], False)
     assert words in report["findings"][0]["summary"]
+
+
+def test_what_stops_only_some_programs_is_a_warning_and_is_not_listed_as_passed(installed):
+    shutil.rmtree(next(installed.work.glob(".venv/lib/*/site-packages/tensorboard")))
+    report = installed.json("verify", STAND_IN_FAULT="no-ptxas")
+    told = {finding["cause"]: finding["summary"] for finding in report["findings"] if finding["severity"] == "warning"}
+    assert "needs tensorboard" in told["package-conflict"] and "XLA" in told["cuda-tools-missing"]
+    assert [check["name"] for check in report["checks"]][4:] == ["keras", "data", "function"]
 
 
 def test_a_hang_is_ended_with_all_that_it_started(installed):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from flaky_server import FlakyServer, entries, nested_workspace, pack
-from support import ROOT, SEES_GPU, contents, dll, errors, stand_in_wheel, wait_for
+from support import CHECKS, ROOT, SEES_GPU, contents, dll, errors, stand_in_wheel, wait_for
 from wine import PROGRAMS, finish
 
 pytestmark = pytest.mark.windows
@@ -121,7 +121,7 @@ def test_without_avx_the_wheel_is_refused_before_any_download(student, index):
 def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
     report = student.json("install", "--yes", "--tf", "2.10")
     assert (report["verified"], report["verification"]["tensorflow"]) == (True, "2.10.1")
-    assert len(report["verification"]["checks"]) == 4
+    assert [check["name"] for check in report["verification"]["checks"]] == CHECKS
     assert student.json("doctor")["findings"] == []
     assert student.json("doctor", cpu="Nehalem")["findings"] == [], "this wheel holds AVX only behind checks"
     assert not student.json("install", "--yes", "--tf", "2.10", "--no-verify")["changed"]
@@ -145,7 +145,7 @@ def test_2_10_verifies_and_a_missing_runtime_is_then_named(student, wine):
 def test_the_newest_verifies(student, wine):
     done = student.run("install", answer="y\r\n")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Verified: TensorFlow 2.21.0 on Python 3.10" in done.stdout
+    assert "Verified: TensorFlow 2.22.1 on Python 3.10" in done.stdout
     assert "张 伟" in done.stdout
     assert student.json("doctor")["findings"] == []
 
@@ -240,7 +240,7 @@ def test_ctrl_c_ends_the_installer_and_leaves_nothing(student, index, loopback):
 
 def test_a_failed_install_leaves_an_environment_as_it_was(student, index, loopback):
     before = contents(student.work / "first")
-    (student.work / "requirements.txt").write_text("tensorflow==2.21.0\nnot-there\n", encoding="utf-16")
+    (student.work / "requirements.txt").write_text("tensorflow==2.22.1\nnot-there\n", encoding="utf-16")
     report = student.json(*loopback, "--env", "first", "-r", "requirements.txt", status=1)
     assert errors(report) == ["download-failed"]
     assert contents(student.work / "first") == before

@@ -21,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
-from support import BUILD
+from support import BUILD, ROOM
 
 PROGRAMS = Path(os.environ.get("TENSORUP_WINDOWS_BUILD", BUILD / "windows/cmake")).resolve()
 BEDS = Path(__file__).resolve().parents[1] / "beds"
@@ -100,6 +100,7 @@ class Wine:
             "USER": user,
             "PATH": os.defpath,
             "LC_ALL": "C.UTF-8",
+            **ROOM,
         }
         self.drive_c.parent.mkdir(parents=True)
         try:

@@ -41,7 +41,13 @@ Result<std::optional<Provisions>> provisions_for(const fs::path& checkout, Machi
     machine.cpu_features.reset();
     request.route = Route::wheel;
     request.python = Range::starting_with(provisions.python);
-    provisions.official = plan_for_version(request, version, machine, catalog).packages.pip;
+    const auto official = plan_for_version(request, version, machine, catalog).packages;
+    provisions.official = official.pip;
+    provisions.optional = official.optional;
+    provisions.constraints = ceiling_lines(official.ceilings);
+    for (const auto& known : official.known_breaks) {
+        provisions.constraints.push_back(known.bound);
+    }
     return provisions;
 }
 

@@ -14,6 +14,9 @@ struct Provisions {
     Strings bare_packages;
     /// The official wheel, whose dependencies are those of the built one. Empty where there is none.
     Strings official;
+    /// What an install adds if it can, and the bounds that it keeps to.
+    Strings optional;
+    Strings constraints;
     /// A warning where the machine has no such Python.
     Findings findings;
 };

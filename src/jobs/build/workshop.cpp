@@ -3,25 +3,12 @@
 #include "bazel/bazelrc.h"
 #include "jobs/build/meter.h"
 #include "jobs/failure.h"
+#include "jobs/install/installer_runner.h"
 #include "jobs/install/settings.h"
-#include "jobs/install/toolbox.h"
 #include "os/entries.h"
 #include "runner/shell.h"
 
 namespace tensorup {
-
-namespace {
-
-void tell_micromamba(const Variables& variables, Steps& steps) {
-    for (auto& step : steps) {
-        for (const auto& [name, value] : has(step.command.arguments, "micromamba") ? variables : Variables()) {
-            step.command.variables[name] = value;
-        }
-        tell_micromamba(variables, step.otherwise);
-    }
-}
-
-}  // namespace
 
 Result<> Workshop::open_log(const fs::path& file) {
     TRY(make_folders(file.parent_path()));
@@ -77,22 +64,11 @@ Result<> Workshop::run(const Steps& steps) {
 }
 
 bool Workshop::has_uv(const IndexSettings& index) {
-    return Toolbox(catalog_, here_, index_settings({}, index), *this).find("uv").has_value();
+    return InstallerRunner(catalog_, here_, index_settings({}, index), *this).find("uv").has_value();
 }
 
-Result<> Workshop::run_installers(Steps steps, const IndexSettings& index) {
-    Installers plain;
-    const auto conda_folder = calls(steps, "micromamba") ? plain_folder_for_micromamba(plain) : std::nullopt;
-    tell_micromamba(plain.micromamba, steps);
-    Toolbox toolbox(catalog_, here_, index_settings({}, index), *this);
-    const auto scratch = ScratchFolder::make();
-    TRY(scratch);
-    const Runner runner{*this, [&](const std::string& name) { return toolbox.find(name); },
-                        [&](const Step& step, const Outcome& outcome) {
-                            return explain_failure(outcome, step.title, During::install, catalog_);
-                        },
-                        scratch->path()};
-    return runner.run(steps);
+Result<> Workshop::run_installers(const Steps& steps, const IndexSettings& index) {
+    return InstallerRunner(catalog_, here_, index_settings({}, index), *this).run(steps);
 }
 
 }  // namespace tensorup

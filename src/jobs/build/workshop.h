@@ -28,7 +28,7 @@ class Workshop : public Progress {
     bool has_uv(const IndexSettings& index);
 
     /// Steps that call uv, pip and micromamba.
-    Result<> run_installers(Steps steps, const IndexSettings& index);
+    Result<> run_installers(const Steps& steps, const IndexSettings& index);
 
   private:
     const Machine& here_;

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "jobs/install/package_installer.h"
 #include "jobs/install/transaction.h"
 #include "jobs/record.h"
 #include "jobs/scripts.h"
@@ -61,31 +62,31 @@ Result<Examined> examine(const Environment& environment, const std::optional<Mac
 
 InstallOptions repair_options(const Examined& examined, const std::optional<Machine>& machine) {
     const auto& [subject, diagnosis] = examined;
-    auto repair = diagnosis.repair;
-    // With its own requirement beside them, the installer keeps the new versions within TensorFlow's bounds.
-    if (const auto& own = *subject.tensorflow;
-        !repair.pip.empty() && !repair.reinstall && !repair.cuda && !own.is_from_conda() && subject.holds(own.site())) {
-        repair.pip.push_back(own.name + "==" + own.version.text());
-    }
     return {.request = {.tensorflow = Range::exactly(subject.tensorflow->version),
                         .device = diagnosis.gpu ? Device::gpu : Device::cpu},
             .environment = subject.environment.root,
             .machine = machine,
-            .repair = repair};
+            .repair = diagnosis.repair};
 }
 
-void adapt_to_repair(const Repair& repair, Request& request, Plan& plan) {
-    if (!repair.reinstall && !repair.cuda) {
-        plan = {.route = Route::wheel,
-                .os = plan.os,
-                .tensorflow = request.tensorflow.exact(),
-                .keeps_tensorflow = true,
-                .python = request.existing->python.version};
-        request.existing->tensorflows.clear();
-    }
+void adapt_to_repair(const Repair& repair, const Environment& environment, const Catalog& catalog, Request& request,
+                     Plan& plan) {
     append(plan.packages.pip, repair.pip);
     append(plan.packages.conda, repair.conda);
     plan.packages.afresh = repair.reinstall;
+    if (repair.reinstall || repair.cuda) {
+        return;
+    }
+    // The planner may know no way to install this TensorFlow, which is there all the same.
+    plan.tensorflow = request.tensorflow.exact();
+    plan.python = request.existing->python.version;
+    if (plan.route == Route::none) {
+        plan.packages.known_breaks = known_conflicts(*plan.tensorflow, catalog);
+    }
+    plan = plan_beside_tensorflow(plan, {.pip = repair.pip, .conda = repair.conda},
+                                  read_package_set(environment.layout(), *plan.python));
+    plan.packages.ceilings = raised_to(proven_versions(plan.kind(), catalog).versions, request.existing->packages);
+    request.existing->tensorflows.clear();
 }
 
 }  // namespace tensorup

@@ -20,6 +20,7 @@ InstallOptions repair_options(const Examined& examined, const std::optional<Mach
 
 /// Adds the repair to the plan of that install; or, where only other packages are at fault, puts it in the plan's
 /// place.
-void adapt_to_repair(const Repair& repair, Request& request, Plan& plan);
+void adapt_to_repair(const Repair& repair, const Environment& environment, const Catalog& catalog, Request& request,
+                     Plan& plan);
 
 }  // namespace tensorup

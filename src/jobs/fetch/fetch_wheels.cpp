@@ -34,7 +34,15 @@ void get_provisions(const Provisions& provisions, WheelFetcher& fetcher) {
         fetcher.get_locked(text, text, {});
     }
     const auto earlier = fetcher.findings.size();
-    fetcher.get_resolved(project_of(provisions.official));
+    auto proven = project_of(provisions.official);
+    append(proven.requirements, project_of(provisions.optional).requirements);
+    proven.constraints = project_of(provisions.constraints).requirements;
+    fetcher.get_resolved(proven);
+    // As in an install, these give way where the index lacks them.
+    if (fetcher.findings.size() > earlier && is_network_failure(fetcher.findings.back())) {
+        fetcher.findings.pop_back();
+        fetcher.get_resolved(project_of(provisions.official));
+    }
     if (fetcher.findings.size() > earlier && is_network_failure(fetcher.findings.back())) {
         auto& finding = fetcher.findings.back();
         finding.summary = say("fetch.no-dependencies", {{"name", provisions.official.front()}});

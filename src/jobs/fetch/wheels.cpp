@@ -98,26 +98,30 @@ Strings WheelFetcher::platform_flags() const {
     return flags;
 }
 
-Result<WheelFetcher::Files> WheelFetcher::run_pip(const std::vector<Requirement>& requirements,
-                                                  const IndexSettings& index, bool resolve, const fs::path& scratch) {
+Result<WheelFetcher::Files> WheelFetcher::run_pip(const std::vector<Requirement>& requirements, const Project& project,
+                                                  bool resolve, const fs::path& scratch) {
     const Text what = requirements.size() == 1 ? Text(requirements[0].text())
                                                : say("fetch.packages", {{"count", requirements.size()}});
     if (downloader_.settings().offline) {
         return fail(cause::download_failed, say("fetch.not-cached", {{"name", what}}));
     }
-    auto asked = index;
+    auto asked = project.index;
     asked.proxy = downloader_.settings().http.proxy;
     asked.certificates = to_utf8(downloader_.settings().http.certificates);
     const auto pip = configure_installers(index_settings({}, asked), asked, std::nullopt).pip;
     TRY(write_file(scratch / "wanted.txt", requirement_lines(requirements)));
+    auto constraints = project.constraints;
+    std::erase_if(constraints, [&](const Requirement& constraint) { return !applies(constraint); });
+    TRY(write_file(scratch / "bounds.txt", requirement_lines(constraints)));
     const auto task = say("fetch.getting", {{"name", what}});
     downloader_.progress().stage(task);
     pythons_ = pythons_ ? *pythons_ : probe_pythons();
     for (const auto& python : *pythons_) {
-        Command command{{python.path, "-m", "pip", "download", "--disable-pip-version-check", "--no-input", "--dest",
-                         "got", "-r", "wanted.txt", "--prefer-binary", resolve ? "--only-binary=:all:" : "--no-deps"},
-                        pip.variables,
-                        scratch};
+        Command command{
+            {python.path, "-m", "pip", "download", "--disable-pip-version-check", "--no-input", "--dest", "got", "-r",
+             "wanted.txt", "-c", "bounds.txt", "--prefer-binary", resolve ? "--only-binary=:all:" : "--no-deps"},
+            pip.variables,
+            scratch};
         append(command.arguments, platform_flags());
         append(command.arguments, pip.arguments);
         if (python.version < Version("3.7")) {
@@ -145,12 +149,11 @@ Result<WheelFetcher::Files> WheelFetcher::run_pip(const std::vector<Requirement>
     return fail(cause::build_tool_missing, say("fetch.no-pip"));
 }
 
-void WheelFetcher::get_together(const std::vector<Requirement>& requirements, const IndexSettings& index,
-                                bool resolve) {
+void WheelFetcher::get_together(const std::vector<Requirement>& requirements, const Project& project, bool resolve) {
     const auto attempt = [&]() -> Result<> {
         const auto scratch = ScratchFolder::make(downloader_.cache().own("partial"));
         TRY(scratch);
-        const auto got = run_pip(requirements, index, resolve, scratch->path());
+        const auto got = run_pip(requirements, project, resolve, scratch->path());
         TRY(got);
         if (resolve || requirements.size() == 1) {
             return keep(key_of(requirements), *got);
@@ -159,7 +162,7 @@ void WheelFetcher::get_together(const std::vector<Requirement>& requirements, co
             if (const auto own = locked_among(*got, requirement); !own.empty()) {
                 TRY(keep(key_of({requirement}), own));
             } else {
-                get_together({requirement}, index, false);
+                get_together({requirement}, project, false);
             }
         }
         return {};
@@ -178,8 +181,8 @@ void WheelFetcher::get_together(const std::vector<Requirement>& requirements, co
         return findings.push_back(done.error());
     }
     const auto middle = requirements.begin() + std::ssize(requirements) / 2;
-    get_together({requirements.begin(), middle}, index, false);
-    get_together({middle, requirements.end()}, index, false);
+    get_together({requirements.begin(), middle}, project, false);
+    get_together({middle, requirements.end()}, project, false);
 }
 
 void WheelFetcher::get_locked(const std::string& name, const std::string& text, const Strings& left_out) {
@@ -203,7 +206,7 @@ void WheelFetcher::get_locked(const std::string& name, const std::string& text, 
         }
     }
     if (!missing.empty()) {
-        get_together(missing, project->index, false);
+        get_together(missing, *project, false);
     }
 }
 
@@ -211,7 +214,7 @@ void WheelFetcher::get_resolved(const Project& project) {
     auto requirements = project.requirements;
     std::erase_if(requirements, [&](const Requirement& requirement) { return !applies(requirement); });
     if (!requirements.empty() && !take_from_cache(key_of(requirements))) {
-        get_together(requirements, project.index, true);
+        get_together(requirements, project, true);
     }
 }
 

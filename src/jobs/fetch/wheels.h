@@ -36,9 +36,9 @@ class WheelFetcher {
     bool take_from_cache(const std::string& key);
     Result<> keep(const std::string& key, const Files& by_hash);
     Strings platform_flags() const;
-    Result<Files> run_pip(const std::vector<Requirement>& requirements, const IndexSettings& index, bool resolve,
+    Result<Files> run_pip(const std::vector<Requirement>& requirements, const Project& project, bool resolve,
                           const fs::path& scratch);
-    void get_together(const std::vector<Requirement>& requirements, const IndexSettings& index, bool resolve);
+    void get_together(const std::vector<Requirement>& requirements, const Project& project, bool resolve);
 
     FetchPlatform platform_;
     Downloader& downloader_;

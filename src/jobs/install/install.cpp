@@ -2,11 +2,11 @@
 
 #include "fetch/cache.h"
 #include "jobs/doctor/doctor.h"
-#include "jobs/failure.h"
+#include "jobs/install/other_packages.h"
+#include "jobs/install/recovery.h"
 #include "jobs/install/second_opinion.h"
 #include "jobs/install/settings.h"
 #include "jobs/install/target.h"
-#include "jobs/install/toolbox.h"
 #include "jobs/install/transaction.h"
 #include "jobs/record.h"
 #include "machine/probe.h"
@@ -33,8 +33,8 @@ std::string fingerprint(const Plan& plan, const Request& request, const Catalog&
     const auto& packages = plan.packages;
     Strings parts = {std::string(route_name(plan.route)), plan.gpu ? "gpu" : "cpu", stamp_of(request.wheel),
                      packages.cuda_hook ? catalog.scripts.at("cuda_hook.py") : ""};
-    for (const auto* list : {&packages.pip, &packages.project, &packages.constraints, &packages.conda,
-                             &packages.conda_cuda, &packages.cuda_folders}) {
+    for (const auto* list : {&packages.pip, &packages.optional, &packages.project, &packages.constraints,
+                             &packages.conda, &packages.conda_cuda, &packages.cuda_folders}) {
         parts.push_back(join(*list, "\n"));
     }
     for (const auto& requirement : request.project.requirements) {
@@ -67,10 +67,16 @@ class InstallJob {
         if (result.plan.route == Route::source || !can_go_ahead()) {
             return {};
         }
-        if (result.steps.empty()) {
-            result.installed = true;
-            run_verification();
-            return {};
+        if (is_current_) {
+            const auto verification = options_.verify ? std::optional(compute()) : std::nullopt;
+            if (!verification || !may_recover_from(*verification)) {
+                result.installed = true;
+                result.verification = verification;
+                append(result.findings, verification.value_or(Verification()).findings);
+                return {};
+            }
+            is_current_ = false;
+            result.steps = installer_->steps(result.plan, request_.existing);
         }
         TRY(consent(result));
         auto done = transaction->begin().and_then([&] { return change_environment(); });
@@ -99,7 +105,7 @@ class InstallJob {
             replan_with_local_python(*target);
         }
         if (options_.repair && request_.existing) {
-            adapt_to_repair(*options_.repair, request_, result.plan);
+            adapt_to_repair(*options_.repair, Environment::at(root_), catalog_, request_, result.plan);
         }
         const auto& plan = result.plan;
         result.layout = {plan.os, to_utf8(root_),
@@ -111,15 +117,15 @@ class InstallJob {
         auto asked = request_.project.index;
         asked.add({.index_url = options_.index_url, .no_index = options_.offline});
         asked = options_.offline ? with_fetched_wheels(asked, default_download_cache()) : asked;
-        settings_ = index_settings(root_, asked);
         const bool older_there = target && target->glibc.value && target->glibc.value < here_.glibc.value;
-        installers_ = configure_installers(settings_, asked, older_there ? target->glibc.value : std::nullopt);
-        adapt_to_environment(installers_, result.layout);
-        if (options_.offline) {
-            forbid_network(installers_);
-        }
-        if (plan.route != Route::none && !is_current()) {
-            write_steps();
+        installer_.emplace(
+            result.layout,
+            PackageInstaller::Options{asked, options_.offline, older_there ? target->glibc.value : std::nullopt,
+                                      !options_.repair},
+            here_, catalog_, progress_);
+        is_current_ = plan.route != Route::none && is_current();
+        if (plan.route != Route::none && !is_current_) {
+            result.steps = installer_->steps(plan, request_.existing);
             check_space();
             check_path_length();
         }
@@ -141,17 +147,13 @@ class InstallJob {
         }
     }
 
-    void write_steps() {
-        result.steps = install_steps(result.plan, to_utf8(root_), request_.existing, installers_, catalog_);
-    }
-
     InstalledPackages packages_now() const {
         return installed_packages(to_path(result.layout.site_packages(*result.plan.python)));
     }
 
     /// Whether the last install asked for the same, and all that it left is still there.
     bool is_current() const {
-        const auto record = request_.existing && !options_.repair && !options_.plan
+        const auto record = request_.existing && !options_.repair && !options_.plan && !request_.newest
                                 ? read_record(Environment::at(root_))
                                 : std::nullopt;
         if (!record || record->fingerprint != fingerprint(result.plan, request_, catalog_)) {
@@ -193,34 +195,57 @@ class InstallJob {
         return !has_error(result.plan.findings);
     }
 
-    Result<> run_steps() {
-        Toolbox toolbox(catalog_, here_, settings_, progress_);
-        if (const auto uv = calls(result.steps, "uv") ? toolbox.find("uv") : Result<std::string>(); !uv) {
-            if (uv.error().cause == cause::interrupted || uv.error().cause == cause::disk_full) {
-                return fail(uv.error());
-            }
-            auto remark = uv.error().as(Severity::warning);
-            remark.summary = say("install.without-uv", {{"why", remark.summary}});
-            result.findings.push_back(remark);
-            installers_.use_uv = false;
+    Result<> install_packages() {
+        auto plan = result.plan;
+        OtherPackages others(*installer_, plan);
+        TRY(installer_->install(plan, request_.existing));
+        result.steps = installer_->last_steps();
+        TRY(others.mend(plan, result.findings));
+        foreseen_ = findings_from_files();
+        if (options_.verify) {
+            result.verification = compute();
+            TRY(recover_from_failure(plan));
+            append(result.findings, others.check_imports(plan, catalog_));
         }
-        const auto conda_folder =
-            calls(result.steps, "micromamba") ? plain_folder_for_micromamba(installers_) : std::nullopt;
-        write_steps();
-        // Away from the current folder, whose uv.toml is about some project and whose pip.py would be run as pip.
-        const auto scratch = ScratchFolder::make();
-        TRY(scratch);
-        const Runner runner{progress_, [&](const std::string& name) { return toolbox.find(name); },
-                            [&](const Step& step, const Outcome& outcome) {
-                                return explain_failure(outcome, step.title, During::install, catalog_);
-                            },
-                            scratch->path()};
-        return runner.run(result.steps);
+        return {};
+    }
+
+    PackageVersions proven() const { return proven_versions(result.plan.kind(), catalog_).versions; }
+
+    bool may_recover_from(const Verification& verification) const {
+        return may_be_package_fault(verification) &&
+               !newer_than_proven(installer_->packages(result.plan), proven()).empty();
+    }
+
+    Result<> recover_from_failure(Plan& plan) {
+        if (!may_recover_from(*result.verification)) {
+            return {};
+        }
+        OtherPackages others(*installer_, plan);
+        const auto recovered = recover(
+            plan, proven(), *result.verification, [&] { return compute(); }, *installer_, progress_);
+        if (!recovered) {
+            return {};
+        }
+        result.verification = recovered->verification;
+        append(result.findings, recovered->findings);
+        append(plan.packages.known_breaks, recovered->breaks);
+        // With nothing to install, this writes the guards.
+        TRY(installer_->change(plan, {}));
+        const auto mended = others.mend(plan, result.findings);
+        TRY(mended);
+        if (*mended) {
+            result.verification = compute();
+        }
+        foreseen_ = findings_from_files();
+        return {};
     }
 
     Result<> change_environment() {
-        TRY(run_steps());
-        run_verification();
+        const auto installed = install_packages();
+        append(result.findings, installer_->warnings);
+        TRY(installed);
+        report_verification();
         if (was_interrupted()) {
             return fail(cause::interrupted, say("os.interrupted"));
         }
@@ -245,25 +270,25 @@ class InstallJob {
                });
     }
 
-    void run_verification() {
-        if (!options_.verify) {
-            append(result.findings, remarks(findings_from_files(), result.plan.findings, false));
-            return;
-        }
-        const auto foreseen = findings_from_files();
+    Verification compute() const {
         const VerifyOptions options{result.plan.gpu ? Device::gpu : Device::cpu, options_.time_limit, request_.jupyter,
-                                    starts_slowly(), !result.steps.empty()};
-        result.verification = verify(Environment::at(root_), options, here_, catalog_, progress_);
-        if (!was_interrupted() || result.steps.empty()) {
-            const auto& proven = result.verification->findings;
-            append(result.findings, has_error(proven) ? with_causes(findings_from_files(), proven) : proven);
-            append(result.findings, has_error(proven) ? Findings() : remarks(foreseen, result.plan.findings, true));
+                                    starts_slowly(), !is_current_};
+        return verify(Environment::at(root_), options, here_, catalog_, progress_);
+    }
+
+    void report_verification() {
+        if (!result.verification) {
+            append(result.findings, remarks(foreseen_, result.plan.findings, false));
+        } else if (!was_interrupted()) {
+            const auto& computed = result.verification->findings;
+            append(result.findings, has_error(computed) ? with_causes(findings_from_files(), computed) : computed);
+            append(result.findings, has_error(computed) ? Findings() : remarks(foreseen_, result.plan.findings, true));
         }
     }
 
-    /// What doctor finds. A second run with nothing to do is to be quick, and a repair is examined by its caller.
+    /// What doctor finds. A repair is examined by its caller.
     Findings findings_from_files() const {
-        if (result.steps.empty() || options_.repair || was_interrupted()) {
+        if (options_.repair || was_interrupted()) {
             return {};
         }
         const bool elsewhere = options_.machine && !options_.verify;
@@ -287,8 +312,10 @@ class InstallJob {
     fs::path root_;
     Request request_;
     Machine here_;
-    IndexSettings settings_;
-    Installers installers_;
+    std::optional<PackageInstaller> installer_;
+    bool is_current_ = false;
+    /// What the files showed before the verification.
+    Findings foreseen_;
 };
 
 }  // namespace

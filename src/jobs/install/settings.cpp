@@ -1,10 +1,12 @@
 #include "jobs/install/settings.h"
 
 #include "fetch/cache.h"
+#include "os/http.h"
 #include "os/proxy.h"
 #include "os/system.h"
 #include "python/environment.h"
 #include "python/pip_config.h"
+#include "python/uv_config.h"
 
 namespace tensorup {
 namespace {
@@ -23,27 +25,46 @@ Strings uv_platform(const Version& glibc) {
     return minor == 27 ? Strings() : Strings{"--python-platform", "x86_64-manylinux_2_" + std::to_string(named)};
 }
 
-/// micromamba writes into the home folder and cannot be told not to. It gets a home in our cache, and is pointed at the
-/// settings in the real one.
-Variables micromamba_variables(const fs::path& cache) {
-    Variables variables = {{"HOME", to_utf8(cache / "home")}, {"XDG_CACHE_HOME", to_utf8(cache)}};
+/// micromamba writes into the home folder and cannot be told not to. See private_settings.h for the home that it gets.
+Variables micromamba_variables(const fs::path& cache, const IndexSettings& settings) {
+    Variables variables = {{"XDG_CACHE_HOME", to_utf8(cache)}};
     if (host_os() == Os::windows) {
-        variables["USERPROFILE"] = to_utf8(cache / "home");
         variables["APPDATA"] = variables["LOCALAPPDATA"] = to_utf8(cache);
     }
     set_unless_user_did(variables, "MAMBA_ROOT_PREFIX", to_utf8(cache));
-    const std::map<std::string, Strings> settings = {{"CONDARC", {".conda/.condarc", ".conda/condarc", ".condarc"}},
-                                                     {"MAMBARC", {".mamba/.mambarc", ".mamba/mambarc", ".mambarc"}},
-                                                     {"NETRC", {".netrc"}},
-                                                     {"XDG_CONFIG_HOME", {".config"}}};
-    for (const auto& [name, places] : settings) {
-        for (const auto& place : places) {
-            if (path_exists(home_folder() / place)) {
-                set_unless_user_did(variables, name, to_utf8(home_folder() / place));
-            }
+    // A proxy in .condarc outranks these.
+    for (const std::string name : {"http_proxy", "https_proxy"}) {
+        if (!settings.proxy.empty() && !variable(upper(name))) {
+            set_unless_user_did(variables, name, settings.proxy);
         }
     }
     return variables;
+}
+
+/// What the user told uv itself outranks what they told pip, though not what they ask for now.
+void follow_uv_settings(Variables& uv, const IndexSettings& asked) {
+    const auto chosen = variable("UV_CONFIG_FILE");
+    auto files = variable("UV_NO_CONFIG") ? std::vector<fs::path>() : uv_config_places();
+    const auto config = read_uv_config(chosen ? std::vector{to_path(*chosen)} : files);
+    if (asked.index_url.empty() &&
+        (variable("UV_DEFAULT_INDEX") || variable("UV_INDEX_URL") || config.has_default_index)) {
+        uv.erase("UV_DEFAULT_INDEX");
+    }
+    if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
+        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
+    }
+    // Links into the cache would break the environment when that is deleted.
+    if (variable("UV_LINK_MODE").value_or(config.link_mode) == "symlink") {
+        uv["UV_LINK_MODE"] = "copy";
+    }
+}
+
+/// pip trusts the system's authorities, such as a company's own. uv has to be told to, and then trusts no others.
+void trust_system_certificates(Variables& uv) {
+    const bool has_store = host_os() == Os::windows || system_certificates();
+    if (has_store && !variable("UV_SYSTEM_CERTS") && !variable("UV_NATIVE_TLS")) {
+        uv["UV_SYSTEM_CERTS"] = uv["UV_NATIVE_TLS"] = "1";
+    }
 }
 
 void use_proxy(const std::optional<Proxy>& proxy, Variables& variables) {
@@ -59,10 +80,6 @@ void use_proxy(const std::optional<Proxy>& proxy, Variables& variables) {
 void adapt_to_windows(Installers& installers, const IndexSettings& settings) {
     // Into a pipe Python writes the system's code page, and fails on a user name from outside it.
     installers.pip.variables["PYTHONIOENCODING"] = "utf-8";
-    // pip asks Windows about certificates, and so knows a company's own authority. uv has to be told to.
-    if (settings.certificates.empty() && !variable("UV_SYSTEM_CERTS") && !variable("UV_NATIVE_TLS")) {
-        installers.uv.variables["UV_SYSTEM_CERTS"] = installers.uv.variables["UV_NATIVE_TLS"] = "1";
-    }
     // Of the three, micromamba reads none of Windows' proxy settings, and none follows a set-up script.
     if (settings.proxy.empty()) {
         const auto outside = system_proxy("https://www.tensorflow.org/");
@@ -85,13 +102,13 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
                                 const std::optional<Version>& older_glibc) {
     Installers installers{.uv = hand_to_uv(settings), .pip = hand_to_pip(settings)};
     auto& uv = installers.uv.variables;
-    // What the user told uv itself outranks what they told pip, though not what they ask for now.
-    if (asked.index_url.empty() && (variable("UV_DEFAULT_INDEX") || variable("UV_INDEX_URL"))) {
-        uv.erase("UV_DEFAULT_INDEX");
+    follow_uv_settings(uv, asked);
+    // Our own --constraint would take the place of this variable.
+    for (const auto& file : split(variable("UV_CONSTRAINT").value_or(""), " ")) {
+        append(installers.uv.arguments,
+               {"--constraint", contains(file, "://") ? file : as_url(to_utf8(absolute_path(to_path(file))))});
     }
-    if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
-        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
-    }
+    trust_system_certificates(uv);
     const auto cache = cache_folder();
     set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
     // uv makes a folder for stored passwords just to lock it. One that the user has filled is left in use.
@@ -108,7 +125,7 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     installers.pip.variables["PIP_USER"] = "0";
     installers.pip.variables["PIP_REQUIRE_VIRTUALENV"] = "0";
 
-    installers.micromamba = micromamba_variables(cache / "conda");
+    installers.micromamba = micromamba_variables(cache / "conda", settings);
     if (host_os() == Os::windows) {
         adapt_to_windows(installers, settings);
     }
@@ -141,23 +158,12 @@ void adapt_to_environment(Installers& installers, const Layout& layout) {
     }
 }
 
-std::optional<ScratchFolder> plain_folder_for_micromamba(Installers& installers) {
-    const auto shared = variable("ProgramData");
-    const bool good_cache = is_ascii(variable("MAMBA_ROOT_PREFIX").value_or(to_utf8(cache_folder())));
-    const bool good_temp = !contains(variable("TMP").value_or("") + variable("TEMP").value_or(""), " ");
-    if (host_os() != Os::windows || !shared || (good_cache && good_temp)) {
-        return std::nullopt;
-    }
-    auto folder = ScratchFolder::make(to_path(*shared));
-    if (!folder) {
-        return std::nullopt;
-    }
-    auto& variables = installers.micromamba;
-    variables["TMP"] = variables["TEMP"] = to_utf8(folder->path());
-    if (!good_cache) {
-        variables["MAMBA_ROOT_PREFIX"] = to_utf8(folder->path());
-    }
-    return std::move(*folder);
+Guards guards_for(const Layout& layout, const IndexSettings& settings) {
+    const bool has_uv = layout.os == Os::linux && find_program("uv");
+    return {.constraints = true,
+            .pip_config = !path_exists(to_path(layout.pip_config())),
+            .users_constraints = settings.constraints,
+            .uv_wrapper = has_uv && !path_exists(to_path(layout.path({"bin", "uv"})))};
 }
 
 }  // namespace tensorup

@@ -21,9 +21,7 @@ IndexSettings with_fetched_wheels(IndexSettings asked, const fs::path& download_
 /// What depends on the environment's kind and place.
 void adapt_to_environment(Installers& installers, const Layout& layout);
 
-/// Many a user's name breaks micromamba on Windows. If the path of its cache is not ASCII, it sees no packages at all;
-/// if that of TEMP has a space, it writes a file at the part before it. It then gets a folder in ProgramData, which
-/// lasts as long as the result.
-std::optional<ScratchFolder> plain_folder_for_micromamba(Installers& installers);
+/// All the guards that would replace no file of the user's. uv's needs a uv on PATH to stand in front of.
+Guards guards_for(const Layout& layout, const IndexSettings& settings);
 
 }  // namespace tensorup

@@ -2,6 +2,7 @@
 
 #include "machine/probe.h"
 #include "machine/probe_pythons.h"
+#include "python/package_set.h"
 
 namespace tensorup {
 namespace {
@@ -73,6 +74,9 @@ Result<> bind_to_environment(Request& request, const Environment& environment) {
                 .with_fix(say("install.other-folder")));
     }
     request.existing = {python, environment.kind == Environment::Kind::conda};
+    for (const auto& [name, package] : read_package_set(environment.layout(), *python.version)) {
+        request.existing->packages[name] = package.version;
+    }
     if (has_conda_tensorflow(environment)) {
         if (request.route.value_or(Route::conda) != Route::conda || !request.wheel.empty()) {
             return fail(error(cause::package_conflict, say("install.conda-tensorflow", {{"env", root}}))

@@ -15,6 +15,10 @@ std::string program_file(const std::string& name) {
     return host_os() == Os::windows ? name + ".exe" : name;
 }
 
+fs::path own_copy(const std::string& name) {
+    return cache_folder() / "tools" / program_file(name);
+}
+
 Finding why_it_does_not_run(const fs::path& program, const Installer& installer, const Machine& machine) {
     const auto outcome = run_process({{to_utf8(program), "--version"}}, {.time_limit = probe_time_limit()});
     const auto detail = outcome.ending == Ending::timed_out
@@ -43,12 +47,13 @@ Result<std::string> Toolbox::find(const std::string& name) {
         return found_.contains(name) ? found_.at(name) : name;
     }
     const auto& installer = catalog_.installers.at(name);
-    const auto kept = cache_folder() / "tools" / program_file(name);
+    const auto kept = own_copy(name);
     const auto works = [&](const fs::path& program) {
         const auto version = is_program(program) ? program_version(program) : std::nullopt;
         return version && installer.accepts.contains(*version);
     };
-    for (const auto& program : {find_program(name).value_or(fs::path()), kept}) {
+    const auto users = has(passed_over_, name) ? std::nullopt : find_program(name);
+    for (const auto& program : {users.value_or(fs::path()), kept}) {
         if (works(program)) {
             return found_[name] = to_utf8(program);
         }
@@ -68,6 +73,15 @@ Result<std::string> Toolbox::find(const std::string& name) {
     }
     TRY(move_path(fresh, kept));
     return found_[name] = to_utf8(kept);
+}
+
+bool Toolbox::pass_over_users_copy(const std::string& name) {
+    if (!found_.contains(name) || found_.at(name) == to_utf8(own_copy(name))) {
+        return false;
+    }
+    found_.erase(name);
+    passed_over_.push_back(name);
+    return true;
 }
 
 Result<> Toolbox::through_pip(const Installer& installer, const fs::path& scratch, const fs::path& target) const {

@@ -16,6 +16,9 @@ class Toolbox {
     /// The path of the installer called `name`. Any other word comes back as it is.
     Result<std::string> find(const std::string& name);
 
+    /// From now on tensorup's own copy is used. False when that is the one in use already.
+    bool pass_over_users_copy(const std::string& name);
+
   private:
     Result<> through_pip(const Installer& installer, const fs::path& scratch, const fs::path& target) const;
     Result<> from_release(const Installer& installer, const fs::path& scratch, const fs::path& target) const;
@@ -25,6 +28,7 @@ class Toolbox {
     IndexSettings settings_;
     Progress& progress_;
     std::map<std::string, std::string> found_;
+    Strings passed_over_;
 };
 
 }  // namespace tensorup

@@ -24,7 +24,8 @@ bool is_part(const fs::path& entry, bool conda) {
     if (conda) {
         return !has(Strings{Layout::own_folder, "envs", "pkgs", "lost+found"}, name);
     }
-    return has(Strings{"bin", "etc", "include", "lib", "lib64", "man", "share", "scripts", "pyvenv.cfg", ".lock"},
+    return has(Strings{"bin", "etc", "include", "lib", "lib64", "man", "share", "scripts", "pyvenv.cfg", "pip.conf",
+                       "pip.ini", ".lock"},
                lower(name));
 }
 

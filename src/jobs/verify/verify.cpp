@@ -9,6 +9,7 @@
 #include "jobs/failure.h"
 #include "jobs/scripts.h"
 #include "plan/steps.h"
+#include "runner/shell.h"
 
 namespace tensorup {
 namespace {
@@ -20,13 +21,20 @@ struct Events {
     std::string stage = "start";
     std::string device;
     bool cuda_build = false;
+    /// Each check that was left out, with the package that it lacks.
+    std::vector<std::pair<std::string, std::string>> skipped;
 };
 
 Text check_words(const std::string& name, const std::string& device) {
     const std::map<std::string, Text> names = {{"sum", say("verify.sum")},
                                                {"matmul", say("verify.matmul")},
                                                {"convolution", say("verify.convolution")},
-                                               {"gradient", say("verify.gradient")}};
+                                               {"gradient", say("verify.gradient")},
+                                               {"keras", say("verify.keras")},
+                                               {"data", say("verify.data")},
+                                               {"function", say("verify.function")},
+                                               {"summary", say("verify.summary")},
+                                               {"xla", say("verify.xla")}};
     return say("verify.check-on", {{"check", names.contains(name) ? names.at(name) : Text(name)}, {"device", device}});
 }
 
@@ -39,6 +47,8 @@ void take_event(const nlohmann::json& event, Events& events, Verification& resul
         result.python = event.at("python");
         result.location = event.at("location");
         events.cuda_build = event.at("cuda_build");
+    } else if (event.contains("skipped")) {
+        events.skipped.emplace_back(event.at("skipped"), event.at("lacks"));
     } else if (event.contains("gpus")) {
         result.gpus = event.at("gpus").get<long long>();
         result.libraries = event.at("libraries").get<Strings>();
@@ -69,6 +79,13 @@ class Verifier {
         progress.stage(say("verify.on-cpu"));
         const auto events = compute("cpu", {{"CUDA_VISIBLE_DEVICES", "-1"}}, 180s);
         check_location();
+        for (const auto& [check, package] : events.skipped) {
+            const Strings install = {environment_.layout().python(), "-m", "pip", "install", package};
+            result_.findings.push_back(
+                warning(cause::package_conflict,
+                        say("verify.skipped", {{"task", check_words(check, "CPU:0")}, {"package", package}}))
+                    .with_fix(command_line(install, shell_of(host_os()))));
+        }
         if (!has_error(result_.findings)) {
             try_gpus(events.cuda_build, progress);
         }
@@ -96,8 +113,10 @@ class Verifier {
         if (!outcome_.ok() || events.stage != "done") {
             const bool on_gpu = events.stage == "devices" || events.device.starts_with("GPU");
             const auto task = common_stage_words(events.stage).value_or(check_words(events.stage, events.device));
-            result_.findings.push_back(
-                explain_failure(outcome_, task, on_gpu ? During::gpu : During::import, catalog_));
+            const auto finding = explain_failure(outcome_, task, on_gpu ? During::gpu : During::import, catalog_);
+            // Everything else has passed by then, and programs that do not ask for XLA run without its tools.
+            const bool only_xla = events.stage == "xla" && finding.cause == cause::cuda_tools_missing;
+            result_.findings.push_back(only_xla ? finding.as(Severity::warning) : finding);
         }
         return events;
     }
