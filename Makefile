@@ -3,7 +3,7 @@
 TOOLS := build/venv/bin
 CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: all run test test-real test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries source-bed
+.PHONY: all run test test-real test-series test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries source-bed
 .NOTPARALLEL:
 
 all: configure
@@ -20,6 +20,9 @@ test: test-programs
 test-real: test-programs
 	@tools/install-packages bazel
 	$(TOOLS)/pytest -m 'real and not long'
+
+test-series: all $(TOOLS)/pytest
+	$(TOOLS)/pytest -m series
 
 # A folder that lets TensorFlow Lite build with no download: docs/architecture.md says what it holds.
 SOURCE_BED ?= build/bed

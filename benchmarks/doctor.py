@@ -1,4 +1,4 @@
-"""Times `tensorup doctor --no-import` beside `import tensorflow` and beside env-doctor's check, in one environment, all warm.
+"""Times `tensorup doctor --no-import` beside `import tensorflow` and beside env-doctor's check, all warm.
 
 Without --env it installs the newest TensorFlow with its CUDA, 3 GB, under the stand-in driver that `make test` builds.
 """
