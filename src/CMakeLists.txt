@@ -1,5 +1,5 @@
 # A layer may use only layers above it.
-tensorup_layer(base PUBLIC tl::expected PRIVATE Iconv::Iconv)
+tensorup_layer(base PUBLIC tl::expected PRIVATE Iconv::Iconv re2::re2)
 tensorup_layer(os USES base PRIVATE CURL::libcurl Threads::Threads ${TENSORUP_SYSTEM_LIBRARIES})
 tensorup_layer(catalog USES os PRIVATE tomlplusplus::tomlplusplus)
 tensorup_layer(binary USES os PRIVATE Zydis::Zydis ${TENSORUP_ZLIB})

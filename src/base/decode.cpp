@@ -134,9 +134,13 @@ std::string decode_text(std::string_view bytes, const std::string& code_page) {
 
 std::string printable_utf8(std::string_view bytes) {
     std::string text;
-    for (const char c : repaired_utf8(bytes)) {
-        const bool control = (c >= 0 && c < ' ' && c != '\t' && c != '\n') || c == '\x7F';
-        text.append(control ? replacement : std::string_view(&c, 1));
+    const auto valid = repaired_utf8(bytes);
+    for (std::string_view rest = valid; !rest.empty(); rest.remove_prefix(utf8_size(rest[0]))) {
+        const auto character = rest.substr(0, utf8_size(rest[0]));
+        // The C0 controls, DEL, and the C1 controls, of which U+009B starts an escape sequence.
+        const bool control = (character < " " && character != "\t" && character != "\n") ||
+                             (character >= "\x7F" && character <= "\u009F");
+        text.append(control ? replacement : character);
     }
     return text;
 }

@@ -87,19 +87,4 @@ std::string to_hexadecimal(std::string_view bytes) {
     return text;
 }
 
-std::string hide_passwords(std::string_view text) {
-    std::string result;
-    for (auto scheme = text.find("://"); scheme != std::string_view::npos; scheme = text.find("://")) {
-        result.append(text.substr(0, scheme + 3));
-        text.remove_prefix(scheme + 3);
-        // "git" is the one user name that is never a token.
-        const auto at = text.substr(0, text.find_first_of("/ \t\n")).rfind('@');
-        if (at != std::string_view::npos && text.substr(0, at) != "git") {
-            result.append("****");
-            text.remove_prefix(at);
-        }
-    }
-    return result.append(text);
-}
-
 }  // namespace tensorup

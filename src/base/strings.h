@@ -27,15 +27,16 @@ std::optional<long long> parse_integer(std::string_view text, int base = 10);
 
 std::string to_hexadecimal(std::string_view bytes);
 
-/// `text` with the user name and password of every URL in it replaced by stars.
-std::string hide_passwords(std::string_view text);
-
 inline bool is_ascii(std::string_view text) {
     return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 128; });
 }
 
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+inline bool starts_with_any(std::string_view text, const Strings& starts) {
+    return std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return text.starts_with(start); });
 }
 
 template <class Container, class Value>

@@ -102,18 +102,6 @@ class RcReader {
 
 }  // namespace
 
-Strings without_secrets(const Strings& arguments) {
-    Strings shown;
-    bool is_value = false;
-    for (const auto& argument : arguments) {
-        const auto name = argument.substr(0, argument.find('='));
-        const bool secret = name.starts_with("--") && name.ends_with("_header");
-        shown.push_back(is_value ? "***" : (secret && name != argument ? name + "=***" : hide_passwords(argument)));
-        is_value = secret && name == argument;
-    }
-    return shown;
-}
-
 Strings bazelrc_words(std::string_view line) {
     Strings words;
     bool in_word = false;

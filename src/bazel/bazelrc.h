@@ -22,9 +22,6 @@ struct RepositorySettings {
 Result<RepositorySettings> read_bazelrc(const fs::path& checkout, const std::vector<fs::path>& more_files,
                                         const Strings& flags, Os os, const std::string& left_out = "");
 
-/// Without passwords, and without the values of Bazel's options that carry credentials.
-Strings without_secrets(const Strings& arguments);
-
 /// The words of one line, with quotes taken off and a comment left out.
 Strings bazelrc_words(std::string_view line);
 

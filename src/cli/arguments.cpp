@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "bazel/secret_flags.h"
 #include "cli/commands.h"
 #include "cli/slips.h"
 
@@ -54,6 +55,18 @@ Finding bad_usage(const CLI::App& app, const CLI::ParseError& problem, const Str
     return find_slip(words, grammar)
         .value_or(error(cause::bad_input, say("cli.bad-usage", {{"detail", problem.what()}})))
         .with_fix(say("cli.see-help", {{"command", name}}));
+}
+
+void conceal_secrets(Arguments& arguments) {
+    for (auto* url : {&arguments.index_url, &arguments.build.remote_cache, &arguments.build.remote_executor}) {
+        *url = conceal_url(*url);
+    }
+    arguments.network.proxy = conceal_proxy(arguments.network.proxy);
+    for (auto& mirror : arguments.network.mirrors) {
+        const auto to = mirror.find('=') + 1;
+        mirror = mirror.substr(0, to) + conceal_url(mirror.substr(to));
+    }
+    arguments.rest = conceal_flags(arguments.rest);
 }
 
 }  // namespace
@@ -141,6 +154,7 @@ Result<Arguments> parse_arguments(const Strings& typed, const Messages& messages
         return fail(bad_usage(app, problem, words, arguments.grammar));
     }
     arguments.command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name();
+    conceal_secrets(arguments);
     return arguments;
 }
 

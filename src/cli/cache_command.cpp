@@ -7,6 +7,26 @@ namespace {
 
 constexpr int usual_days_unused = 30;
 
+/// Many entries of one folder get one line.
+std::string paths_text(const std::vector<fs::path>& paths, const TextReport& text) {
+    constexpr size_t most_of_one_folder = 12;
+    std::map<fs::path, Strings> by_folder;
+    for (const auto& path : paths) {
+        by_folder[path.parent_path()].push_back(to_utf8(path));
+    }
+    std::string lines;
+    for (const auto& [folder, entries] : by_folder) {
+        if (entries.size() > most_of_one_folder) {
+            lines += text.line(say("cache.entries-in", {{"count", entries.size()}, {"path", to_utf8(folder)}}), "  ");
+            continue;
+        }
+        for (const auto& entry : entries) {
+            lines += text.line(entry, "  ");
+        }
+    }
+    return lines;
+}
+
 void declare_cache(Options& options, Arguments& arguments) {
     options.text("--cache", arguments.network.cache, "DIR", say("help.cache-cache"));
     options.flag("--prune", arguments.fetch.prune, say("help.cache-prune"));
@@ -32,6 +52,7 @@ Result<int> run_cache(const Arguments& arguments, const Catalog& /*catalog*/, Co
             "cache.chosen",
             {{"count", pruning->paths.size()}, {"size", size_words(pruning->bytes)}, {"corrupt", pruning->corrupt}});
         removed = !pruning->paths.empty() && !arguments.dry_run;
+        console.show(paths_text(pruning->paths, console.text));
         TRY(removed && !arguments.yes ? console.confirm(say("cache.question", {{"what", what}})) : Result<>());
         findings = removed ? prune(*pruning) : Findings();
         lines = console.text.findings(findings) +

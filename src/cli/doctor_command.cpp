@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/page_file.h"
 #include "cli/request_arguments.h"
+#include "cli/undo_dialogue.h"
 #include "jobs/doctor/run_checks.h"
 #include "machine/probe.h"
 #include "report/doctor_report.h"
@@ -32,6 +33,13 @@ Result<int> run_doctor(const Arguments& arguments, const Catalog& catalog, Conso
     TRY(check_html(arguments));
     const auto machine = read_machine_argument(arguments);
     TRY(machine);
+    Result<Findings> undone;
+    if (const auto root = environment_to_read(arguments).root; arguments.fix && Transaction::is_unfinished(root)) {
+        undone = undo_killed_run(root, console,
+                                 [&](const Installation& left) { return ask_to_undo(left, arguments, console); });
+        TRY(undone);
+        console.show(console.text.findings(*undone));
+    }
     const auto environment = environment_to_read(arguments);
     const DiagnoseOptions options{.device = asked_device(arguments),
                                   .all_folders = arguments.verbose || arguments.json,
@@ -51,6 +59,8 @@ Result<int> run_doctor(const Arguments& arguments, const Catalog& catalog, Conso
     };
     const auto finish = [&](const Examined& examined, const std::optional<Installation>& done,
                             const std::string& lines) {
+        append(findings, *undone);
+        sort_by_severity(findings);
         const auto written = write_html(
             arguments, [&] { return page_of(examined); }, console, findings);
         return console.finish(lines + (arguments.markdown ? "" : written),

@@ -1,6 +1,8 @@
 #include "bazel/find.h"
+#include "bazel/secret_flags.h"
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
+#include "fetch/bundle.h"
 #include "os/system.h"
 #include "report/fetch_report.h"
 
@@ -59,7 +61,7 @@ Result<Strings> fetch_bazel_flags(const Arguments& arguments) {
         }
         flags.push_back("--repo_env=" + setting);
     }
-    return flags;
+    return conceal_flags(flags);
 }
 
 /// With nothing else to get, the current folder is the checkout.
@@ -110,6 +112,9 @@ Result<FetchOptions> read_fetch_options(const Arguments& arguments) {
     }
     if (is_folder(options.bundle)) {
         return fail(cause::bad_input, say("fetch.bundle-is-folder", {{"path", own.bundle}}));
+    }
+    if (!options.bundle.empty()) {
+        TRY(check_bundle_target(options.bundle));
     }
     options.platform.python = arguments.python.empty() ? platform->python : Version::parse(arguments.python);
     std::transform(own.rc_files.begin(), own.rc_files.end(), std::back_inserter(options.rc_files), to_path);

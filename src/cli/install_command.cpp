@@ -3,6 +3,7 @@
 #include "cli/build_dialogue.h"
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
+#include "cli/undo_dialogue.h"
 #include "jobs/fetch/bazel_program.h"
 #include "jobs/install/target.h"
 #include "os/system.h"
@@ -12,8 +13,14 @@ namespace tensorup {
 namespace {
 
 Result<> ask_to_install(const Installation& proposed, const Arguments& arguments, const Console& console) {
-    console.show(console.text.plan(proposed.plan));
+    if (proposed.plan.route == Route::none) {
+        return ask_to_undo(proposed, arguments, console);
+    }
+    console.show(leftover_text(proposed, console.text) + console.text.plan(proposed.plan));
     const Text root = proposed.layout.root;
+    if (proposed.steps.empty()) {
+        return arguments.yes ? Result<>() : console.confirm(say("cli.run-question", {{"env", root}}));
+    }
     if (arguments.yes) {
         console.show(console.text.line(say("cli.installing", {{"env", root}})));
         return {};
@@ -35,7 +42,7 @@ std::string outcome_text(const Installation& done, const Arguments& arguments, b
     } else if (has_plan && !plan_shown) {
         lines = text.plan(done.plan);
     }
-    lines += arguments.dry_run ? text.steps(done.steps, done.layout.os) : "";
+    lines += arguments.dry_run ? leftover_text(done, text) + text.steps(done.steps, done.layout.os) : "";
     lines += current ? text.line(say("cli.unchanged", {{"env", root}, {"version", *done.plan.tensorflow}})) : "";
     lines += done.verification ? text.verification(*done.verification) : "";
     lines += done.installed && !done.verification ? text.line(say("cli.not-verified", {{"env", root}})) : "";
@@ -116,7 +123,7 @@ Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Cons
 
     bool plan_shown = false;
     const auto done = install(options, catalog, console, [&](const Installation& proposed) {
-        plan_shown = true;
+        plan_shown = proposed.plan.route != Route::none;
         return ask_to_install(proposed, arguments, console);
     });
     if (done.plan.route == Route::source && !has_error(done.findings)) {

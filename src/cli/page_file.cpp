@@ -1,5 +1,6 @@
 #include "cli/page_file.h"
 
+#include "cli/output_file.h"
 #include "report/page_html.h"
 #include "report/privacy.h"
 
@@ -14,10 +15,7 @@ Result<> check_html(const Arguments& arguments) {
         return {};
     }
     const auto file = absolute_path(to_path(arguments.html));
-    const auto present = is_file(file) ? read_bytes(file, 64U << 20U).value_or("too long") : "not a file";
-    if (path_exists(file) && !present.empty() && !is_own_page(present)) {
-        return fail(cause::bad_input, say("export.exists", {{"file", arguments.html}}));
-    }
+    TRY(check_output_file(to_path(arguments.html)));
     auto folder = file.parent_path();
     while (!path_exists(folder) && folder.has_relative_path()) {
         folder = folder.parent_path();
@@ -35,7 +33,7 @@ std::string write_html(const Arguments& arguments, const std::function<Page()>& 
         return "";
     }
     const auto html = page_html(anonymous(page(), own_identity()), console.messages, TENSORUP_VERSION);
-    if (const auto written = write_file(to_path(arguments.html), html); !written) {
+    if (const auto written = write_output_file(to_path(arguments.html), html, CommentStyle::html); !written) {
         findings.push_back(written.error());
         sort_by_severity(findings);
         return console.text.findings({written.error()});

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/output_file.h"
 #include "cli/request_arguments.h"
 #include "machine/probe.h"
 #include "plan/export.h"
@@ -14,11 +15,7 @@ Result<ExportFormat> check_export(const Arguments& arguments) {
     if (!format) {
         return fail(cause::bad_input, say("export.bad-name", {{"file", name}}));
     }
-    const auto file = to_path(name);
-    const auto present = read_text(file, 4U << 20U);
-    if (path_exists(file) && !(present && (present->empty() || is_export(*present)))) {
-        return fail(cause::bad_input, say("export.exists", {{"file", name}}));
-    }
+    TRY(check_output_file(to_path(name)));
     return *format;
 }
 
@@ -27,7 +24,7 @@ Result<Findings> write_export(const Arguments& arguments, const Plan& plan, cons
     const auto exported = export_plan(plan, request.project.index, format, catalog);
     TRY(exported);
     const auto file = to_path(arguments.export_file);
-    TRY(write_file(file, exported->content));
+    TRY(write_output_file(file, exported->content, CommentStyle::hash));
     TRY(format == ExportFormat::sh ? make_executable(file) : Result<>());
     return exported->findings;
 }

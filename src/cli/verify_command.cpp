@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
-#include "jobs/install/transaction.h"
+#include "jobs/transaction/transaction.h"
 #include "machine/probe.h"
 
 namespace tensorup {

@@ -64,7 +64,7 @@ std::vector<LostFile> lost_files(const Subject& subject) {
     const bool from_conda = own.is_from_conda();
     std::vector<LostFile> lost;
     std::set<std::string> unavoidable;
-    for (const auto& [path, size] : own.files()) {
+    for (const auto& [path, size, hash] : own.files()) {
         if (!is_code(path) || (from_conda && is_native_file(path))) {
             continue;
         }

@@ -161,22 +161,6 @@ bool is_on_pythonpath(const fs::path& folder) {
     });
 }
 
-std::vector<fs::path> site_folders(const fs::path& prefix) {
-    std::vector<fs::path> folders;
-    auto places = list_folder(prefix / "lib");
-    append(places, look_at(prefix / "lib64").kind == EntryKind::folder ? list_folder(prefix / "lib64")
-                                                                       : std::vector<fs::path>());
-    // conda links python3.1 to python3.10.
-    std::erase_if(places, [](const fs::path& place) { return look_at(place).kind != EntryKind::folder; });
-    places.push_back(prefix / "Lib");
-    for (const auto& place : places) {
-        for (const auto& folder : {place / "site-packages", place / "dist-packages"}) {
-            append(folders, is_folder(folder) ? std::vector{folder} : std::vector<fs::path>());
-        }
-    }
-    return folders;
-}
-
 Subject read_subject(const Environment& environment, const Catalog& catalog) {
     Subject subject{environment};
     find_interpreter(subject);

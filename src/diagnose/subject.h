@@ -61,7 +61,4 @@ bool is_inside(const fs::path& path, const fs::path& folder);
 
 bool is_on_pythonpath(const fs::path& folder);
 
-/// Where a prefix of either system keeps its packages.
-std::vector<fs::path> site_folders(const fs::path& prefix);
-
 }  // namespace tensorup

@@ -5,11 +5,13 @@
 #include <numeric>
 #include <set>
 
+#include "base/credentials.h"
 #include "fetch/archive.h"
 #include "fetch/distdir.h"
 #include "os/entries.h"
 #include "os/mapped_file.h"
 #include "os/process.h"
+#include "os/sha256.h"
 
 namespace tensorup {
 namespace {
@@ -49,11 +51,19 @@ void write_tar_member(std::ostream& out, const std::string& name, std::string_vi
 std::string index_of(const Bundle& bundle) {
     auto archives = nlohmann::json::array();
     for (const auto& archive : bundle.archives) {
+        auto urls = archive.urls;
+        std::transform(urls.begin(), urls.end(), urls.begin(), hide_passwords);
         archives.push_back({{"name", archive.name},
                             {"sha256", archive.sha256},
-                            {"urls", archive.urls},
-                            {"canonical_id", archive.canonical_id},
+                            {"urls", urls},
+                            {"canonical_id", hide_passwords(archive.canonical_id)},
                             {"asked", archive.origin == Archive::Origin::asked}});
+        // Bazel finds an archive by the hash of its addresses, passwords included.
+        if (urls != archive.urls || hide_passwords(archive.canonical_id) != archive.canonical_id) {
+            for (const auto& id : canonical_ids(archive)) {
+                archives.back()["id_hashes"].push_back(sha256(id));
+            }
+        }
     }
     return nlohmann::json{{"format", bundle_format},     {"platform", bundle.platform}, {"bazel", bundle.bazel_version},
                           {"unlisted", bundle.unlisted}, {"wheels", bundle.wheels},     {"archives", archives},
@@ -93,6 +103,23 @@ Result<> admit_member(const Member& member, const std::string& hash, const Downl
 
 }  // namespace
 
+Result<> check_bundle_target(const fs::path& file) {
+    if (!path_exists(file) || (is_file(file) && look_through_links(file).size == 0)) {
+        return {};
+    }
+    const auto refusal = fail(cause::bad_input, say("export.exists", {{"file", to_utf8(file)}}));
+    const auto mapped = MappedFile::open(file);
+    if (!mapped || !mapped->bytes().starts_with(bundle_index)) {
+        return refusal;
+    }
+    const auto only_ours = for_each_member(mapped->bytes(), "", [&](const Member& member) -> Result<> {
+        const auto name = file_name_of(member.path);
+        return member.path == bundle_index || (member.path == "files/" + name && is_sha256(name)) ? Result<>()
+                                                                                                  : refusal;
+    });
+    return only_ours ? Result<>() : refusal;
+}
+
 Result<> write_bundle(const Bundle& bundle, const DownloadCache& cache, const fs::path& file) {
     const auto scratch = ScratchFolder::make(absolute_path(file).parent_path());
     TRY(scratch);
@@ -106,6 +133,7 @@ Result<> write_bundle(const Bundle& bundle, const DownloadCache& cache, const fs
     }
     out << std::string(2 * tar_block, '\0');
     out.close();
+    TRY(check_bundle_target(file));
     return out ? move_path(fresh, file) : fail(file_error(file, {errno, std::generic_category()}));
 }
 
@@ -123,6 +151,7 @@ Result<Bundle> parse_bundle_index(std::string_view text, const std::string& file
             bundle.archives.push_back(
                 {archive.at("name"), archive.at("sha256"), archive.at("urls"), archive.at("canonical_id"),
                  archive.value("asked", false) ? Archive::Origin::asked : Archive::Origin::checkout});
+            append(bundle.id_hashes[bundle.archives.back().sha256], archive.value("id_hashes", Strings()));
         }
     } catch (const nlohmann::json::exception&) {
         return fail(not_a_bundle(file));
@@ -132,7 +161,10 @@ Result<Bundle> parse_bundle_index(std::string_view text, const std::string& file
             return fail(cause::bad_input, say("fetch.outside", {{"name", file}, {"path", name}}));
         }
     }
-    const auto hashes = hashes_in(bundle);
+    auto hashes = hashes_in(bundle);
+    for (const auto& [file_hash, ids] : bundle.id_hashes) {
+        hashes.insert(ids.begin(), ids.end());
+    }
     if (!std::all_of(hashes.begin(), hashes.end(), is_sha256)) {
         return fail(not_a_bundle(file));
     }
@@ -173,6 +205,7 @@ Result<Bundle> unpack_bundle(const fs::path& file, const DownloadCache& cache) {
     }
     for (const auto& archive : bundle->archives) {
         TRY(cache.add_ids(archive.sha256, canonical_ids(archive)));
+        TRY(cache.add_id_hashes(archive.sha256, bundle->id_hashes[archive.sha256]));
     }
     for (const auto& [url, hash] : bundle->unlisted) {
         TRY(cache.remember(url, hash));

@@ -24,7 +24,12 @@ struct Bundle {
     std::string python;
     /// After unpacking: the hashes of the files that the cache lacked.
     std::set<std::string> added;
+    /// After unpacking: for archives whose addresses had a password, the hashes of their canonical ids.
+    std::map<std::string, Strings> id_hashes;
 };
+
+/// Fails with bad-input if a file is there that is not a bundle, or is one that someone has added to.
+Result<> check_bundle_target(const fs::path& file);
 
 /// From a cache that holds it all. The file appears whole or not at all.
 Result<> write_bundle(const Bundle& bundle, const DownloadCache& cache, const fs::path& file);

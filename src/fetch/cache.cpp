@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "base/credentials.h"
 #include "bazel/declarations.h"
 #include "os/entries.h"
 #include "os/mapped_file.h"
@@ -67,8 +68,14 @@ Result<> DownloadCache::admit_copy(const fs::path& file, const std::string& sha2
 }
 
 Result<> DownloadCache::add_ids(const std::string& sha256, const Strings& ids) const {
-    for (const auto& id : ids) {
-        const auto marker = entries() / sha256 / ("id-" + tensorup::sha256(id));
+    Strings hashes;
+    std::transform(ids.begin(), ids.end(), std::back_inserter(hashes), tensorup::sha256);
+    return add_id_hashes(sha256, hashes);
+}
+
+Result<> DownloadCache::add_id_hashes(const std::string& sha256, const Strings& id_hashes) const {
+    for (const auto& hash : id_hashes) {
+        const auto marker = entries() / sha256 / ("id-" + hash);
         if (!path_exists(marker) && !std::ofstream(for_system(marker))) {
             return fail(file_error(marker, {errno, std::generic_category()}));
         }

@@ -40,6 +40,7 @@ class DownloadCache {
 
     /// Lets Bazel use the entry for a rule that gives one of these canonical ids.
     Result<> add_ids(const std::string& sha256, const Strings& ids) const;
+    Result<> add_id_hashes(const std::string& sha256, const Strings& id_hashes) const;
 
     /// For a download whose hash nobody lists: the one that it had.
     std::optional<std::string> recall(const std::string& url) const;

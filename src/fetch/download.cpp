@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "base/credentials.h"
 #include "bazel/declarations.h"
 #include "fetch/transfer.h"
 #include "os/sha256.h"
@@ -174,12 +175,13 @@ std::vector<Result<Fetched>> Downloader::get_all(const std::vector<Wanted>& want
 }
 
 Result<Fetched> Downloader::get_unlisted(const Wanted& wanted, bool refresh) {
-    const auto& url = wanted.urls.at(0);
-    const auto known = cache_.recall(url);
+    // Bundles hold this key. Schema 1 also has keys with the password in them.
+    const auto url = hide_passwords(wanted.urls.at(0));
+    const auto known = cache_.recall(url) ? cache_.recall(url) : cache_.recall(wanted.urls[0]);
     const bool at_hand = known && (!refresh || settings_.offline) && cache_.holds(*known);
     auto fetched = at_hand ? Fetched{Fetched::How::cached, *known, cache_.file(*known)} : get(wanted);
     TRY(fetched);
-    TRY(known == fetched->sha256 ? Result<>() : cache_.remember(url, fetched->sha256));
+    TRY(cache_.recall(url) == fetched->sha256 ? Result<>() : cache_.remember(url, fetched->sha256));
     unlisted_[url] = fetched->sha256;
     return fetched;
 }

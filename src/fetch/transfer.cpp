@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/credentials.h"
 #include "os/entries.h"
 #include "os/system.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "python/environment.h"
+#include "runner/step.h"
 
 namespace tensorup {
 
@@ -13,11 +14,20 @@ struct Record {
     bool slow_start = false;
     /// As they were just after the install.
     InstalledPackages packages;
+    /// See identity_of.
+    std::string identity;
 };
 
 /// Nothing for an environment that someone else made, or a record that cannot be read.
 std::optional<Record> read_record(const Environment& environment);
 
-Result<> write_record(const Environment& environment, const Record& record);
+/// An empty file, of which only the time counts.
+FileToWrite identity_file(const Environment& environment);
+
+/// A hash of the environment's place and of the time at which its identity file was made. A clone or a copy has
+/// another.
+std::string identity_of(const Environment& environment);
+
+FileToWrite record_to_write(const Environment& environment, const Record& record);
 
 }  // namespace tensorup

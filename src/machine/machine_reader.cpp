@@ -11,6 +11,7 @@ namespace {
 constexpr size_t largest_machine_file = 1U << 20U;
 constexpr int deepest_nesting = 32;
 constexpr size_t most_keys = 20000;
+constexpr size_t longest_list = 256;
 
 /// One JSON object. A value of the wrong form reads as unknown, and the first such leaves its complaint in `problem`.
 class Fields {
@@ -77,7 +78,9 @@ class Fields {
         const auto* value = find(key);
         const bool objects = value != nullptr && value->is_array() &&
                              std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_object(); });
-        if (accept(key, value, objects, say("machine.a-list")) != nullptr) {
+        if (accept(key, value, objects, say("machine.a-list")) != nullptr &&
+            accept(key, value, value->size() <= longest_list, say("machine.a-short-list", {{"limit", longest_list}})) !=
+                nullptr) {
             items.emplace();
             for (const auto& item : *value) {
                 items->push_back(

@@ -33,8 +33,8 @@ std::vector<Gpu> gpus_on_bus(const std::vector<PciGpu>& cards, const Catalog& ca
 }  // namespace
 
 DriverAnswer ask_driver() {
-    return parse_driver_answer(run_process({{to_utf8(own_program()), std::string(driver_query_argument)}},
-                                           {.time_limit = probe_time_limit()}));
+    return parse_driver_answer(
+        run_probe({{to_utf8(own_program()), std::string(driver_query_argument)}}, probe_time_limit()));
 }
 
 DriverAnswer parse_driver_answer(const Outcome& outcome) {

@@ -29,8 +29,7 @@ sys.stdout.write("\ntensorup %s %d %s\n" % (sys.version.split()[0], 64 if sys.ma
 
 std::pair<Python, Outcome> ask_python(const fs::path& program, std::chrono::milliseconds time_limit) {
     Python python{.path = to_utf8(program), .vc_runtime = own_vc_runtime(program)};
-    const auto outcome =
-        run_process({{python.path, "-E", "-S", "-B", "-c", python_question}}, {.time_limit = time_limit});
+    const auto outcome = run_probe({{python.path, "-E", "-S", "-B", "-c", python_question}}, time_limit);
     for (const auto& line : split_lines(outcome.ok() ? outcome.out : "")) {
         if (const auto words = split(line, " "); words.size() == 4 && words[0] == "tensorup") {
             python.version = Version::parse(words[1].substr(0, words[1].find('+')));

@@ -60,9 +60,7 @@ std::optional<Version> version_in_banner(std::string_view banner) {
 }
 
 std::optional<Version> program_version(const fs::path& program) {
-    // Away from the current folder, where a Bazel wrapper would follow .bazelversion.
-    const auto outcome = run_process({{to_utf8(program), "--version"}, {{"LC_ALL", "C"}}, program.root_path()},
-                                     {.time_limit = probe_time_limit()});
+    const auto outcome = run_probe({{to_utf8(program), "--version"}, {{"LC_ALL", "C"}}}, probe_time_limit());
     return outcome.ok() ? version_in_banner(outcome.out) : std::nullopt;
 }
 

@@ -19,4 +19,7 @@ class ChildOutput {
     std::string line_;
 };
 
+/// Each system's part of run_process.
+Outcome run_child(const Command& command, const RunOptions& options);
+
 }  // namespace tensorup

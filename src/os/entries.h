@@ -18,12 +18,22 @@ struct EntryFacts {
 EntryFacts look_at(const fs::path& path);
 EntryFacts look_through_links(const fs::path& path);
 
+/// When the entry was made or last changed in any way, on the scale of EntryFacts::modified. Unlike that, no installer
+/// or archive sets it. 0 when it is not there.
+long long changed_at(const fs::path& path);
+
+/// On that scale.
+long long ticks_per_second();
+
 /// In no order; none when the folder cannot be read.
 std::vector<fs::path> folder_entries(const fs::path& folder);
 
 /// Fails if it is there. It gets the permissions of `like`, where the system has them and that is given.
 std::error_code make_folder(const fs::path& folder, const fs::path& like = {});
 std::error_code make_private_folder(const fs::path& folder);
+
+/// Takes the rights of other users from a folder. On Windows a user's cache is private already.
+void make_private(const fs::path& folder);
 
 /// A file, a link or an empty folder.
 std::error_code remove_entry(const fs::path& path);

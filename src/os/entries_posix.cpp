@@ -5,6 +5,10 @@
 namespace tensorup {
 namespace {
 
+long long ticks_of(const timespec& time) {
+    return time.tv_sec * ticks_per_second() + time.tv_nsec / 1000;
+}
+
 EntryFacts facts_of(int (*ask)(const char*, struct stat*), const fs::path& path) {
     struct stat status {};
     if (ask(path.c_str(), &status) != 0) {
@@ -12,7 +16,7 @@ EntryFacts facts_of(int (*ask)(const char*, struct stat*), const fs::path& path)
     }
     const auto other = S_ISLNK(status.st_mode) ? EntryKind::link : EntryKind::other;
     return {S_ISREG(status.st_mode) ? EntryKind::file : (S_ISDIR(status.st_mode) ? EntryKind::folder : other),
-            static_cast<uintmax_t>(status.st_size), status.st_mtim.tv_sec * 1000000LL + status.st_mtim.tv_nsec / 1000};
+            static_cast<uintmax_t>(status.st_size), ticks_of(status.st_mtim)};
 }
 
 std::error_code code_of(int status) {
@@ -67,6 +71,19 @@ EntryFacts look_at(const fs::path& path) {
 
 EntryFacts look_through_links(const fs::path& path) {
     return facts_of(stat, path);
+}
+
+long long changed_at(const fs::path& path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0 ? ticks_of(status.st_ctim) : 0;
+}
+
+long long ticks_per_second() {
+    return 1000000;
+}
+
+void make_private(const fs::path& folder) {
+    chmod(folder.c_str(), 0700);
 }
 
 std::vector<fs::path> folder_entries(const fs::path& folder) {

@@ -4,6 +4,7 @@
 #include <sddl.h>
 #include <winioctl.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace tensorup {
@@ -147,6 +148,22 @@ EntryFacts look_through_links(const fs::path& path) {
     const auto entry = open_entry(path, 0);
     return entry && GetFileInformationByHandle(entry.get(), &data) != 0 ? facts_of(data) : EntryFacts();
 }
+
+long long changed_at(const fs::path& path) {
+    FILE_BASIC_INFO times{};
+    const auto entry = open_entry(path, FILE_FLAG_OPEN_REPARSE_POINT);
+    if (!entry || GetFileInformationByHandleEx(entry.get(), FileBasicInfo, &times, sizeof times) == 0) {
+        return 0;
+    }
+    // A copy inherits the other two times, and FAT has no ChangeTime.
+    return std::max({times.CreationTime.QuadPart, times.ChangeTime.QuadPart, times.LastWriteTime.QuadPart});
+}
+
+long long ticks_per_second() {
+    return 10000000;
+}
+
+void make_private(const fs::path& /*folder*/) {}
 
 std::vector<fs::path> folder_entries(const fs::path& folder) {
     std::vector<fs::path> entries;

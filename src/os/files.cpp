@@ -9,6 +9,7 @@
 
 #include "base/decode.h"
 #include "os/entries.h"
+#include "os/mapped_file.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -94,6 +95,45 @@ Result<> make_folders(const fs::path& folder) {
 
 Result<> move_path(const fs::path& from, const fs::path& to) {
     return checked(to, rename_entry(from, to));
+}
+
+Result<> move_file(const fs::path& from, const fs::path& to) {
+    TRY(make_folders(to.parent_path()));
+    const auto code = rename_entry(from, to);
+    if (!code || look_at(from).kind == EntryKind::folder) {
+        return checked(to, code);
+    }
+    const auto copy = unused_name(to, "." + unique_suffix() + ".tmp");
+    auto moved = checked(to, copy_entry(from, copy)).and_then([&] { return move_path(copy, to); });
+    remove_entry(copy);
+    return moved ? remove_tree(from) : moved;
+}
+
+fs::path unused_name(const fs::path& path, std::string_view ending) {
+    auto name = to_path(to_utf8(path).append(ending));
+    while (path_exists(name)) {
+        name += "~";
+    }
+    return name;
+}
+
+bool same_content(const fs::path& one, const fs::path& other) {
+    const auto first = look_at(one);
+    const auto second = look_at(other);
+    if (first.kind == EntryKind::link && second.kind == EntryKind::link) {
+        std::error_code unread;
+        return fs::read_symlink(one, unread) == fs::read_symlink(other, unread);
+    }
+    return first.size == second.size && starts_with_file(one, other);
+}
+
+bool starts_with_file(const fs::path& whole, const fs::path& start) {
+    if (look_at(whole).kind != EntryKind::file || look_at(start).kind != EntryKind::file) {
+        return false;
+    }
+    const auto all = MappedFile::open(whole);
+    const auto part = MappedFile::open(start);
+    return all && part && all->bytes().starts_with(part->bytes());
 }
 
 void allow_removal(const fs::path& path) {

@@ -33,6 +33,18 @@ Result<> make_folders(const fs::path& folder);
 Result<> make_executable(const fs::path& file);
 Result<> move_path(const fs::path& from, const fs::path& to);
 
+/// A file or a link, also to another disk. It makes the folders of `to`.
+Result<> move_file(const fs::path& from, const fs::path& to);
+
+/// `path` with `ending`, and with as many ~ after that as make the name unused.
+fs::path unused_name(const fs::path& path, std::string_view ending);
+
+/// Whether both are files with the same bytes, or links with the same target.
+bool same_content(const fs::path& one, const fs::path& other);
+
+/// Whether both are files, and `whole` begins with all the bytes of `start`.
+bool starts_with_file(const fs::path& whole, const fs::path& start);
+
 /// Gives back the right to write, and with it to remove, which Bazel takes from some of its folders.
 void allow_removal(const fs::path& path);
 

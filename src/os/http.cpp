@@ -7,6 +7,7 @@
 
 #include "os/process.h"
 #include "os/proxy.h"
+#include "os/secrets.h"
 
 namespace tensorup {
 namespace {
@@ -68,7 +69,7 @@ int watch(void* context, curl_off_t /*size*/, curl_off_t bytes, curl_off_t, curl
 
 void apply(CURL* curl, const std::string& url, const HttpSettings& settings) {
     if (!settings.proxy.empty()) {
-        curl_easy_setopt(curl, CURLOPT_PROXY, settings.proxy.c_str());
+        curl_easy_setopt(curl, CURLOPT_PROXY, resolve_secrets(settings.proxy).reveal().c_str());
     } else if (const auto proxy = system_proxy(url)) {
         curl_easy_setopt(curl, CURLOPT_PROXY, (url.starts_with("https") ? proxy->https : proxy->http).c_str());
         curl_easy_setopt(curl, CURLOPT_NOPROXY, proxy->exceptions.c_str());
@@ -119,7 +120,7 @@ HttpReply HttpSession::get(const HttpRequest& request) {
     CURL* curl = handle_.get();
     Exchange exchange{curl, request};
     std::array<char, CURL_ERROR_SIZE> reason{};
-    curl_easy_setopt(curl, CURLOPT_URL, replace_all(request.url, " ", "%20").c_str());
+    curl_easy_setopt(curl, CURLOPT_URL, replace_all(resolve_secrets(request.url).reveal(), " ", "%20").c_str());
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     const bool stays_secure = !request.may_downgrade && request.url.starts_with("https");
     curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, stays_secure ? "https" : "http,https");

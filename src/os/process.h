@@ -14,9 +14,13 @@ using Variables = std::map<std::string, std::optional<std::string>>;
 
 /// No shell is involved, but cmd.exe for a .cmd or .bat file. A first word with no folder is looked up on PATH.
 struct Command {
+    /// Every user of the computer can read these, so a placeholder for a secret is never resolved in them.
     Strings arguments;
+    /// Here it is, and the secret is then taken out of the child's output.
     Variables variables;
     fs::path folder;
+    /// It gets one in a private file.
+    bool gets_secrets = false;
 };
 
 struct RunOptions {
@@ -42,6 +46,10 @@ struct Outcome {
 /// Runs a command with no input. At the time limit or on Ctrl-C its whole process tree is ended. Never throws, never
 /// waits for a child that cannot be killed, and may be called from several threads.
 Outcome run_process(const Command& command, const RunOptions& options = {});
+
+/// Asks an installed program about itself, away from the current folder. That folder may be a stranger's, and an empty
+/// entry in LD_LIBRARY_PATH, or a wrapper such as Bazelisk, would run code from it.
+Outcome run_probe(Command command, std::chrono::milliseconds time_limit);
 
 /// From here on, Ctrl-C and requests to terminate only set a flag, so that the work in hand can be undone.
 void catch_interrupts();

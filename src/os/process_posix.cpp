@@ -186,7 +186,7 @@ Outcome reap(pid_t pid) {
 
 }  // namespace
 
-Outcome run_process(const Command& command, const RunOptions& options) {
+Outcome run_child(const Command& command, const RunOptions& options) {
     // A parent that ignores SIGCHLD hands that on, and then no child's status could be read.
     signal(SIGCHLD, SIG_DFL);
     std::array<Stream, 2> streams;

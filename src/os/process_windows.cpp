@@ -191,7 +191,7 @@ BOOL WINAPI note_interrupt(DWORD event) {
 
 }  // namespace
 
-Outcome run_process(const Command& command, const RunOptions& options) {
+Outcome run_child(const Command& command, const RunOptions& options) {
     // Children inherit this. Without it, a missing DLL or a crash opens a dialog and waits for a click.
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
     const Handle job(CreateJobObjectW(nullptr, nullptr));

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/credentials.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
 
@@ -122,7 +123,7 @@ Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, Expor
     if (format == ExportFormat::sh || format == ExportFormat::powershell) {
         exported.content = script(plan, index, format == ExportFormat::sh ? Shell::sh : Shell::powershell, catalog);
     } else {
-        const auto pip = pip_lines(plan, index, catalog);
+        const auto pip = pip_lines(plan, index.for_pip(), catalog);
         exported.content =
             format == ExportFormat::environment ? environment_file(plan, pip) : heading(plan) + join(pip, "\n") + "\n";
         exported.findings = left_out_of_list(plan, format);
@@ -132,10 +133,6 @@ Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, Expor
         exported.findings.push_back(warning(cause::unsupported_option, say("export.passwords")));
     }
     return exported;
-}
-
-bool is_export(std::string_view content) {
-    return contains(content.substr(0, 64), signature);
 }
 
 }  // namespace tensorup

@@ -18,7 +18,4 @@ struct Exported {
 /// The plan as a file that works without tensorup. Fails when the format cannot hold the heart of it.
 Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, ExportFormat format, const Catalog& catalog);
 
-/// Whether export_plan wrote this, so that it may be written over.
-bool is_export(std::string_view content);
-
 }  // namespace tensorup

@@ -5,6 +5,8 @@
 namespace tensorup {
 namespace {
 
+constexpr const char* own_line_mark = ",!=0+see.etc.";
+
 /// uv reads no settings from an environment. While that is active, this comes first on PATH.
 constexpr std::string_view uv_wrapper = R"sh(#!/bin/sh
 # Written by tensorup. Starts your uv, and gives `uv pip install` the constraints that pip gets from ../pip.conf.
@@ -47,14 +49,31 @@ std::string constraints_text(const Plan& plan) {
 
 std::string constraint_lines(const KnownBreak& known) {
     // pip and uv quote a constraint that is in their way, but not its file. No package has this version.
-    return "\n# " + known.why + "\n" + known.bound + ",!=0+see.etc." +
-           replace_all(Layout::known_breaks_name, "-", ".") + "\n";
+    return "\n# " + known.why + "\n" + known.bound + own_line_mark + replace_all(Layout::known_breaks_name, "-", ".") +
+           "\n";
+}
+
+Strings users_constraint_lines(std::string_view text) {
+    Strings lines;
+    for (const auto& line : split(text, "\r\n")) {
+        if (!contains(line, own_line_mark)) {
+            lines.push_back(line);
+        } else if (!lines.empty() && lines.back().starts_with("# ")) {
+            lines.pop_back();
+        }
+    }
+    std::erase_if(lines, [](const std::string& line) {
+        return starts_with_any(line, {"# Written by tensorup.", "# To install such a version", "# Keep this file"});
+    });
+    return lines;
 }
 
 std::vector<FileToWrite> guard_files(const Plan& plan, const Layout& layout, const Guards& guards) {
     std::vector<FileToWrite> files;
     if (guards.constraints) {
-        files.push_back({layout.known_breaks_file(), constraints_text(plan)});
+        const auto users = join(guards.users_lines, "\n");
+        files.push_back(
+            {layout.known_breaks_file(), constraints_text(plan) + (users.empty() ? "" : "\n" + users + "\n")});
     }
     if (guards.pip_config) {
         // pip splits this setting at spaces, and an address has none.

@@ -159,15 +159,20 @@ void gather_project(const Candidate& candidate, const Situation& situation, Pack
         for (const auto& requirement : *from) {
             // TensorFlow's own line stays only to have its hashes checked.
             const bool checks_tensorflow = requirement.name == candidate.package && !requirement.hashes.empty() &&
-                                           candidate.route == Route::wheel && situation.request.wheel.empty() &&
+                                           candidate.route == Route::wheel &&
+                                           situation.request.wheel == requirement.location &&
                                            requirement.extras.empty() && requirement.range.contains(candidate.version);
             // Debian's pip once wrote pkg-resources==0.0.0 into every `pip freeze`. No such package exists.
             const bool dropped =
                 (is_tensorflow(requirement.name) && !checks_tensorflow) || requirement.name == "pkg-resources";
             if (!dropped && situation.applies(requirement, candidate.python.version)) {
-                to->push_back(has(overridden, requirement.name) ? requirement.name : requirement.line());
+                to->push_back(has(overridden, requirement.name) && requirement.location.empty() ? requirement.name
+                                                                                                : requirement.line());
             }
         }
+    }
+    if (!packages.project.empty()) {
+        append(packages.project, project.option_lines);
     }
     for (const auto& spec : conda_packages(situation)) {
         packages.conda.push_back(spec.name + (has(overridden, normalize_name(spec.name)) ? "" : spec.version));

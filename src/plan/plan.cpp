@@ -24,6 +24,22 @@ std::optional<Finding> out_of_scope(const Machine& machine) {
     return std::nullopt;
 }
 
+/// A nightly, another maker's build or a fork is not the release of the same number. Only --tf or --wheel replaces it.
+std::optional<Finding> other_tensorflow(const Situation& situation) {
+    const auto& request = situation.request;
+    if (!request.tensorflow.is_any() || !request.wheel.empty()) {
+        return std::nullopt;
+    }
+    for (const auto& requirement : request.project.requirements) {
+        if (situation.is_live_tensorflow(requirement) &&
+            (!is_official_tensorflow(requirement.name) || !requirement.location.empty())) {
+            return error(cause::unsupported_option, say("plan.other-tensorflow", {{"package", requirement.text()}}))
+                .with_fix(say("plan.other-tensorflow-fix"));
+        }
+    }
+    return std::nullopt;
+}
+
 void note_assumptions(const Situation& situation, Plan& plan) {
     const auto& machine = situation.machine;
     if (machine.os_kind.empty()) {
@@ -172,7 +188,8 @@ void refuse(const Situation& situation, const Search& result, Plan& plan) {
 Plan make_plan(const Request& request, const Machine& machine, const Catalog& catalog) {
     const Situation situation(request, machine, catalog);
     Plan plan{.os = situation.os};
-    if (const auto finding = out_of_scope(machine)) {
+    const auto beyond_catalog = out_of_scope(machine);
+    if (const auto finding = beyond_catalog ? beyond_catalog : other_tensorflow(situation)) {
         plan.reasons = {say("plan.sentence", {{"clause", finding->summary}})};
         plan.findings = {*finding};
         return plan;

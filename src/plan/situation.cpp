@@ -6,18 +6,11 @@
 namespace tensorup {
 namespace {
 
-/// A line for another system, such as `tensorflow-macos; sys_platform == "darwin"`, says nothing about this one.
-bool is_live_tensorflow(const Requirement& requirement, const Situation& situation) {
-    const auto& wheels = situation.catalog.wheels;
-    return is_tensorflow(requirement.name) && (situation.applies(requirement, wheels.front().pythons.back()) ||
-                                               situation.applies(requirement, wheels.back().pythons.back()));
-}
-
 void follow_project(Situation& situation) {
     auto& request = situation.request;
     Strings names;
     for (const auto& requirement : request.project.requirements) {
-        if (!is_live_tensorflow(requirement, situation)) {
+        if (!situation.is_live_tensorflow(requirement)) {
             continue;
         }
         names.push_back(requirement.name);
@@ -89,6 +82,11 @@ Range Situation::wanted_under(const Version& python) const {
         }
     }
     return range;
+}
+
+bool Situation::is_live_tensorflow(const Requirement& requirement) const {
+    return is_tensorflow(requirement.name) && (applies(requirement, catalog.wheels.front().pythons.back()) ||
+                                               applies(requirement, catalog.wheels.back().pythons.back()));
 }
 
 bool Situation::is_pinned() const {

@@ -23,6 +23,9 @@ struct Situation {
     /// Whether a requirement's marker holds here.
     bool applies(const Requirement& requirement, const Version& python) const;
 
+    /// A line for another system, such as `tensorflow-macos; sys_platform == "darwin"`, says nothing about this one.
+    bool is_live_tensorflow(const Requirement& requirement) const;
+
     bool allows(Route route) const { return !request.route || *request.route == route; }
 
     /// With what one option implies of another filled in: --cuda means a GPU, and so on.

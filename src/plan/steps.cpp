@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "os/secrets.h"
 #include "plan/python_choice.h"
 
 namespace tensorup {
@@ -50,13 +51,15 @@ class StepWriter {
 
     Steps write_exact(const Strings& pins, Reinstall reinstall) {
         Strings what = {"--no-deps"};
-        append(what, reinstall == Reinstall::yes ? Strings{"--force-reinstall"} : Strings());
+        append(what, reinstall == Reinstall::yes ? Strings{"--force-reinstall", "--no-cache-dir"} : Strings());
         append(what, pins);
         const auto title = say("step.exact", {{"packages", join(pins, " ")}});
         auto by_pip = pip_install(title, what);
         // These versions were installed a moment ago, whatever pip's constraints say of them.
         by_pip.command.variables["PIP_CONSTRAINT"] = plan_.os == Os::windows ? "nul" : "/dev/null";
-        return {uv_ ? uv_install(title, what) : by_pip};
+        list_file("sources.txt", installers_.uv.option_lines);
+        steps_.push_back(uv_ ? uv_install(title, what) : by_pip);
+        return steps_;
     }
 
   private:
@@ -67,6 +70,21 @@ class StepWriter {
     Step uv_step(Text title, Strings arguments) const {
         arguments.insert(arguments.begin(), "uv");
         return {std::move(title), {arguments, installers_.uv.variables}};
+    }
+
+    Step changing_packages(Step step) const {
+        step.changes_packages = true;
+        // uv's lock, the folders that uv and pip work in, and setuptools' list of editable packages.
+        step.writes = {layout_.path({".lock"}), site_file(".tmp"), site_file("~"), site_file("easy-install.pth")};
+        return step;
+    }
+
+    Strings venv_files() const {
+        Strings paths = {site_file("_virtualenv"), layout_.path({plan_.os == Os::windows ? "Scripts" : "bin", ""})};
+        for (const char* name : {"pyvenv.cfg", "lib64", ".gitignore", "CACHEDIR.TAG"}) {
+            paths.push_back(layout_.path({name}));
+        }
+        return paths;
     }
 
     Step python_step(Text title, const Strings& arguments) const {
@@ -81,6 +99,8 @@ class StepWriter {
                    installers_.micromamba}};
         append(step.command.arguments, plan_.os == Os::windows ? Strings{"--no-shortcuts"} : Strings());
         append(step.command.arguments, specs);
+        step.changes_packages = prefix == layout_.root;
+        step.writes = {step.changes_packages ? layout_.path({"conda-meta"}) : prefix};
         // The solver asks the driver which CUDA it serves, and a login node has none. The plan has settled that.
         if (plan_.cuda) {
             step.command.variables["CONDA_OVERRIDE_CUDA"] = plan_.cuda->text();
@@ -108,6 +128,7 @@ class StepWriter {
         steps_.push_back(uv_ ? uv_step(title, {"pip", "uninstall", "--python", layout_.python()})
                              : python_step(title, {"-m", "pip", "uninstall", "--yes"}));
         append(steps_.back().command.arguments, installed);
+        steps_.back() = changing_packages(steps_.back());
     }
 
     /// A pin bounds a package, and does not install it. Each is one clause, since commas stand between them.
@@ -140,9 +161,15 @@ class StepWriter {
     Step venv_from(const std::string& python) const {
         const auto title = say("step.venv", {{"python", *plan_.python}});
         if (!uv_) {
-            return {title, {{python, "-m", "venv", layout_.root}}};
+            // It brings pip and setuptools.
+            return {.title = title,
+                    .command = {{python, "-m", "venv", layout_.root}},
+                    .writes = venv_files(),
+                    .changes_packages = true};
         }
-        return uv_step(title, {"venv", "--no-project", "--allow-existing", "--python", python, layout_.root});
+        auto step = uv_step(title, {"venv", "--no-project", "--allow-existing", "--python", python, layout_.root});
+        step.writes = venv_files();
+        return step;
     }
 
     /// conda's Python for Windows finds the DLLs of ssl and sqlite3 on PATH, where only activating conda puts them.
@@ -178,6 +205,7 @@ class StepWriter {
         from_uv.title = say("step.uv-python", {{"python", *plan_.python}});
         from_uv.command.arguments.insert(from_uv.command.arguments.begin() + 2, "--managed-python");
         from_uv.command.variables["UV_PYTHON_INSTALL_DIR"] = layout_.path({"lib", "tensorup-uv-python"});
+        from_uv.writes.push_back(layout_.path({"lib", "tensorup-uv-python"}));
         from_uv.otherwise = from_conda;
         steps_.push_back(from_uv);
     }
@@ -202,14 +230,17 @@ class StepWriter {
         auto step = python_step(title, {"-m", "pip", "install", "--disable-pip-version-check", "--no-input"});
         append(step.command.arguments, installers_.pip.arguments);
         append(step.command.arguments, what);
-        return step;
+        return changing_packages(step);
     }
 
     Step uv_install(const Text& title, const Strings& what) const {
         auto step = uv_step(title, {"pip", "install", "--python", layout_.python()});
+        if (!installers_.uv.option_lines.empty()) {
+            append(step.command.arguments, {"--requirement", layout_.own_file("sources.txt")});
+        }
         append(step.command.arguments, installers_.uv.arguments);
         append(step.command.arguments, what);
-        return step;
+        return changing_packages(step);
     }
 
     /// The arguments that uv and pip share.
@@ -226,13 +257,18 @@ class StepWriter {
         for (const auto& known : packages.known_breaks) {
             constraints.push_back(known.bound);
         }
-        if (const auto file = list_file("requirements.txt", packages.project); !file.empty()) {
+        auto listed = packages.project;
+        Strings named;
+        for (const auto& requirement : packages.pip) {
+            (has_secrets(requirement) ? listed : named).push_back(requirement);
+        }
+        if (const auto file = list_file("requirements.txt", listed); !file.empty()) {
             append(what, {"--requirement", file});
         }
         append(what, file_option("--constraint", list_file("constraints.txt", constraints)));
         append(what, file_option("--constraint", ceilings));
         append(what, packages.upgrade && plan_.route == Route::wheel ? Strings{"--upgrade"} : Strings());
-        append(what, packages.pip);
+        append(what, named);
         append(what, packages.optional);
         return what;
     }
@@ -275,6 +311,7 @@ class StepWriter {
             steps_.push_back(pip_install(title, what));
             return;
         }
+        list_file("sources.txt", installers_.uv.option_lines);
         // Without a pip of its own, `pip` in the activated environment would be the system's.
         auto add_pip = uv_install(say("step.pip"), pip_itself);
         add_pip.otherwise = {ensure_pip()};
@@ -295,7 +332,9 @@ class StepWriter {
         }
     }
 
-    Step ensure_pip() const { return python_step(say("step.pip"), {"-m", "ensurepip", "--default-pip"}); }
+    Step ensure_pip() const {
+        return changing_packages(python_step(say("step.pip"), {"-m", "ensurepip", "--default-pip"}));
+    }
 
     Strings build_tool_ceilings() const {
         auto ceilings = plan_.packages.ceilings;
@@ -327,6 +366,8 @@ class StepWriter {
                 python_step(say("step.kernel"), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
                                                  "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
+            steps_.back().writes = {layout_.own_file("ipython"),
+                                    layout_.path({"share", "jupyter", "kernels", kernel_name, ""})};
             // A broken package then shows in the verification, which can find out which it is.
             const nlohmann::json kernel = {
                 {"argv", Strings{layout_.python(), "-m", "ipykernel_launcher", "-f", "{connection_file}"}},

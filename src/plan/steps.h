@@ -22,7 +22,7 @@ bool makes_conda_environment(const Plan& plan);
 Steps install_steps(const Plan& plan, const std::string& root, const std::optional<ExistingEnvironment>& existing,
                     const Installers& installers, const Catalog& catalog);
 
-/// What to do about packages that are installed already.
+/// What to do about packages that are installed already. A reinstall takes nothing from a cache.
 enum class Reinstall { no, yes };
 
 /// Puts exactly these versions into an existing environment, and nothing that they need.

@@ -69,7 +69,8 @@ std::vector<Distribution::File> Distribution::files() const {
             auto path = line.starts_with('"') && before > 1 ? replace_all(line.substr(1, before - 2), "\"\"", "\"")
                                                             : line.substr(0, before);
             std::replace(path.begin(), path.end(), '\\', '/');
-            found.push_back({std::move(path), parse_integer(std::string_view(line).substr(last + 1))});
+            found.push_back({std::move(path), parse_integer(std::string_view(line).substr(last + 1)),
+                             line.substr(before + 1, last - before - 1)});
         }
     }
     return found;
@@ -89,7 +90,7 @@ std::pair<double, long long> Distribution::currency() const {
     // Times mislead after a copy, and in conda, which keeps those of the build. Libraries do where conda rewrote them.
     double listed = 0;
     double intact = 0;
-    for (const auto& [path, size] : files()) {
+    for (const auto& [path, size, hash] : files()) {
         if (size && path.ends_with(".py")) {
             const auto facts = look_through_links(site() / to_path(path));
             ++listed;

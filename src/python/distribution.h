@@ -25,6 +25,8 @@ struct Distribution {
     struct File {
         std::string path;  ///< Below site(), with forward slashes.
         std::optional<long long> size;
+        /// As RECORD has it, such as sha256=BASE64. May be empty.
+        std::string hash;
     };
     std::vector<File> files() const;
 

@@ -1,5 +1,6 @@
 #include "python/environment.h"
 
+#include "os/entries.h"
 #include "os/system.h"
 #include "python/distribution.h"
 
@@ -25,7 +26,8 @@ Environment Environment::at(const fs::path& folder) {
     const bool bare = std::all_of(entries.begin(), entries.end(), [](const fs::path& entry) {
         return entry.filename() == Layout::own_folder || entry.filename() == "lost+found";
     });
-    if (!path_exists(root) || (is_folder(root) && bare)) {
+    if (!path_exists(root) || (is_folder(root) && bare) ||
+        (is_file(root / Layout::own_folder / Layout::unmade_mark) && !environment.python())) {
         environment.kind = Kind::nothing;
     } else if (const auto kind = marked_kind(root)) {
         environment.kind = *kind;
@@ -50,6 +52,25 @@ std::optional<fs::path> Environment::python() const {
 
 bool Environment::is_conda_base() const {
     return kind == Kind::conda && is_folder(root / "condabin");
+}
+
+std::vector<fs::path> site_folders(const fs::path& prefix) {
+    std::vector<fs::path> folders;
+    auto places = list_folder(prefix / "lib");
+    append(places, look_at(prefix / "lib64").kind == EntryKind::folder ? list_folder(prefix / "lib64")
+                                                                       : std::vector<fs::path>());
+    // conda links python3.1 to python3.10.
+    std::erase_if(places, [](const fs::path& place) {
+        return look_at(place).kind == EntryKind::link &&
+               real_path(place).parent_path() == real_path(place.parent_path());
+    });
+    places.push_back(prefix / "Lib");
+    for (const auto& place : places) {
+        for (const auto& folder : {place / "site-packages", place / "dist-packages"}) {
+            append(folders, is_folder(folder) ? std::vector{folder} : std::vector<fs::path>());
+        }
+    }
+    return folders;
 }
 
 Variables activation_variables(const Layout& layout) {

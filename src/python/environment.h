@@ -10,7 +10,7 @@ namespace tensorup {
 /// A folder on this machine, as a Python environment.
 struct Environment {
     enum class Kind {
-        nothing,  ///< Not there, or empty but for tensorup's own folder.
+        nothing,  ///< Not there, empty but for tensorup's own folder, or left by an install that was undone.
         venv,
         conda,
         prefix,  ///< A Python installation of its own, such as /usr.
@@ -30,6 +30,9 @@ struct Environment {
     fs::path root;
     Kind kind = Kind::nothing;
 };
+
+/// Where a prefix of either system keeps its packages.
+std::vector<fs::path> site_folders(const fs::path& prefix);
 
 /// What the interpreter of an environment that is not activated needs: on Windows, conda keeps its DLLs on PATH.
 Variables activation_variables(const Layout& layout);

@@ -1,6 +1,7 @@
 #include "python/index_settings.h"
 
 #include <array>
+#include "os/secrets.h"
 
 namespace tensorup {
 namespace {
@@ -26,10 +27,18 @@ void set_variable(Variables& variables, const std::string& name, const std::stri
     }
 }
 
+Strings secret_links(const IndexSettings& settings) {
+    Strings links;
+    std::copy_if(settings.find_links.begin(), settings.find_links.end(), std::back_inserter(links), has_secrets);
+    return links;
+}
+
 Strings common_arguments(const IndexSettings& settings) {
     Strings arguments;
     for (const auto& place : settings.find_links) {
-        append(arguments, {"--find-links", place});
+        if (!has_secrets(place)) {
+            append(arguments, {"--find-links", place});
+        }
     }
     if (settings.no_index) {
         arguments.emplace_back("--no-index");
@@ -42,7 +51,8 @@ Strings common_arguments(const IndexSettings& settings) {
 
 }  // namespace
 
-bool IndexSettings::set(std::string_view name, const std::string& value) {
+bool IndexSettings::set(std::string_view name, const std::string& given) {
+    const auto value = name == "proxy" ? conceal_proxy(given) : conceal_url(given);
     bool known = false;
     const auto matches = [&](std::string_view option) { return option == name && (known = true); };
     for (const auto& [option, member] : singles) {
@@ -72,6 +82,7 @@ void IndexSettings::add(const IndexSettings& more) {
             set(option, value);
         }
     }
+    append(preferred_index_urls, more.preferred_index_urls);
     for (const auto& [option, member] : flags) {
         this->*member = this->*member || more.*member;
     }
@@ -81,7 +92,12 @@ Handover hand_to_uv(const IndexSettings& settings) {
     Handover handover{common_arguments(settings)};
     auto& variables = handover.variables;
     set_variable(variables, "UV_DEFAULT_INDEX", settings.index_url);
-    set_variable(variables, "UV_INDEX", join(settings.extra_index_urls, " "));
+    const auto& preferred = settings.preferred_index_urls;
+    set_variable(variables, "UV_INDEX", join(preferred.empty() ? settings.extra_index_urls : preferred, " "));
+    set_variable(variables, "UV_EXTRA_INDEX_URL", preferred.empty() ? "" : join(settings.extra_index_urls, " "));
+    for (const auto& place : secret_links(settings)) {
+        handover.option_lines.push_back("--find-links " + place);
+    }
     set_variable(variables, "UV_INSECURE_HOST", join(settings.trusted_hosts, " "));
     set_variable(variables, is_folder(to_path(settings.certificates)) ? "SSL_CERT_DIR" : "SSL_CERT_FILE",
                  settings.certificates);
@@ -91,14 +107,34 @@ Handover hand_to_uv(const IndexSettings& settings) {
         set_variable(variables, name, settings.proxy);
     }
     // pip takes the best version from all its indexes; uv would stop at the first that has the name.
-    if (!settings.extra_index_urls.empty()) {
+    if (!preferred.empty()) {
+        append(handover.arguments, {"--index-strategy", "first-index"});
+    } else if (!settings.extra_index_urls.empty()) {
         append(handover.arguments, {"--index-strategy", "unsafe-best-match"});
     }
     return handover;
 }
 
-Handover hand_to_pip(const IndexSettings& settings) {
+IndexSettings IndexSettings::for_pip() const {
+    auto settings = *this;
+    if (!preferred_index_urls.empty()) {
+        settings.index_url = preferred_index_urls.front();
+        settings.extra_index_urls.clear();
+    }
+    return settings;
+}
+
+Handover hand_to_pip(const IndexSettings& given) {
+    const auto settings = given.for_pip();
     Handover handover{common_arguments(settings)};
+    if (!settings.preferred_index_urls.empty()) {
+        // Takes the place of the extra indexes in pip's own files.
+        handover.variables["PIP_EXTRA_INDEX_URL"] = settings.index_url;
+    }
+    // pip takes the part before the first colon for a scheme.
+    const bool lacks_scheme = !settings.proxy.empty() && !contains(settings.proxy, "://");
+    set_variable(handover.variables, "PIP_PROXY", (lacks_scheme ? "http://" : "") + settings.proxy);
+    set_variable(handover.variables, "PIP_FIND_LINKS", join(secret_links(settings), " "));
     set_variable(handover.variables, "PIP_INDEX_URL", settings.index_url);
     set_variable(handover.variables, "PIP_EXTRA_INDEX_URL", join(settings.extra_index_urls, " "));
     set_variable(handover.variables, "PIP_TRUSTED_HOST", join(settings.trusted_hosts, " "));

@@ -18,13 +18,18 @@ struct IndexSettings {
     std::string timeout;
     /// The constraints files of pip's own settings. pip applies them, and they are not handed on.
     Strings constraints;
+    /// Asked in turn before all others. A package comes only from the first index that has its name.
+    Strings preferred_index_urls;
 
     /// Sets the option that pip calls `name`, such as "index-url"; false for one that has no place here. A list is
-    /// added to.
-    bool set(std::string_view name, const std::string& value);
+    /// added to. Passwords become placeholders.
+    bool set(std::string_view name, const std::string& given);
 
     /// Lays a project's or the command line's settings over these.
     void add(const IndexSettings& more);
+
+    /// pip cannot prefer one index to another, so it gets only the most preferred.
+    IndexSettings for_pip() const;
 };
 
 /// What a program needs on top of its usual call to follow some settings. Addresses go into variables where they can,
@@ -32,11 +37,13 @@ struct IndexSettings {
 struct Handover {
     Strings arguments;
     Variables variables;
+    /// For a requirements file, in which the program expands placeholders.
+    Strings option_lines;
 };
 
 /// For `uv pip install`, which reads none of pip's settings.
 Handover hand_to_uv(const IndexSettings& settings);
 
-Handover hand_to_pip(const IndexSettings& settings);
+Handover hand_to_pip(const IndexSettings& given);
 
 }  // namespace tensorup

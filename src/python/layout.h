@@ -35,6 +35,8 @@ struct Layout {
     std::string pip_config() const { return path({os == Os::windows ? "pip.ini" : "pip.conf"}); }
 
     static constexpr const char* own_folder = ".tensorup";
+    /// In our own folder, where a new environment was undone and the user's files remain.
+    static constexpr const char* unmade_mark = "undone";
     static constexpr const char* known_breaks_name = "tensorup-known-breaks.txt";
 };
 

@@ -1,5 +1,6 @@
 #include "python/pip_config.h"
 
+#include "os/secrets.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -94,7 +95,9 @@ IndexSettings read_pip_settings(const PipConfigFiles& files, const fs::path& pre
     }
 
     IndexSettings settings;
-    settings.constraints = split(options["constraint"], " \t\n");
+    for (const auto& file : split(options["constraint"], " \t\n")) {
+        settings.constraints.push_back(conceal_url(file));
+    }
     for (const auto& [name, value] : options) {
         const bool is_list = name == "find-links" || name == "extra-index-url" || name == "trusted-host";
         for (const auto& item : is_list ? split(value, " \t\n") : Strings{value}) {

@@ -1,3 +1,4 @@
+#include <utility>
 #include "python/marker.h"
 #include "python/project_reader.h"
 
@@ -7,6 +8,8 @@ namespace {
 constexpr size_t largest_project_file = 4U << 20U;
 constexpr int most_files = 100;
 constexpr size_t most_requirements = 5000;
+constexpr size_t most_text = 8U << 20U;
+constexpr size_t most_bounds = 100;
 
 }  // namespace
 
@@ -14,6 +17,39 @@ Finding bad_line(const fs::path& file, int number, const Text& why) {
     const auto where =
         number > 0 ? say("project.line", {{"file", to_utf8(file)}, {"line", number}}) : Text(to_utf8(file));
     return error(cause::bad_input, say("project.problem", {{"where", where}, {"why", why}}));
+}
+
+Finding not_followed(const fs::path& file, int number, const std::string& setting) {
+    return bad_line(file, number, say("project.not-followed", {{"setting", setting}}))
+        .with_fix(say("project.not-followed-fix"));
+}
+
+Result<> ProjectReader::count_text(std::string_view text, const fs::path& file) {
+    text_read_ += text.size();
+    if (text_read_ > most_text) {
+        return fail(bad_line(file, 0, say("project.too-much-text", {{"megabytes", most_text >> 20U}})));
+    }
+    return {};
+}
+
+Result<> ProjectReader::count_bounds(const std::string& name, std::string_view bounds, const fs::path& file,
+                                     int number) {
+    auto& count = bounds_read_[is_tensorflow(name) ? "tensorflow" : name];
+    count += std::count(bounds.begin(), bounds.end(), ',') + 1;
+    if (count > most_bounds && !name.empty()) {
+        return fail(
+            bad_line(file, number, say("project.too-many-bounds", {{"package", name}, {"limit", most_bounds}})));
+    }
+    return {};
+}
+
+Result<> ProjectReader::check_hashes(const fs::path& file) const {
+    for (const auto& requirement : project.requirements) {
+        if (requires_hashes_ && requirement.hashes.empty()) {
+            return fail(bad_line(file, 0, say("project.no-hash", {{"text", requirement.line()}})));
+        }
+    }
+    return {};
 }
 
 Result<std::string> ProjectReader::load(const fs::path& file) {
@@ -27,15 +63,24 @@ Result<std::string> ProjectReader::load(const fs::path& file) {
 }
 
 Result<> ProjectReader::add(Requirement requirement, const fs::path& file, int number) {
-    if (!marker_holds(requirement.marker, Os::linux, Version("3.0"))) {
+    constexpr size_t longest_marker = 2000;
+    if (requirement.marker.size() > longest_marker || !marker_holds(requirement.marker, Os::linux, Version("3.0"))) {
         return fail(bad_line(file, number, say("project.bad-marker", {{"marker", requirement.marker.substr(0, 200)}})));
     }
     auto& list = in_constraints_ ? project.constraints : project.requirements;
     if (list.size() == most_requirements) {
         return fail(bad_line(file, number, say("project.too-many-requirements", {{"limit", most_requirements}})));
     }
+    TRY(count_bounds(requirement.name, requirement.specifier, file, number));
     list.push_back(std::move(requirement));
     return {};
+}
+
+Result<> ProjectReader::add_constraint(Requirement constraint, const fs::path& file, int number) {
+    const bool outer = std::exchange(in_constraints_, true);
+    auto added = add(std::move(constraint), file, number);
+    in_constraints_ = outer;
+    return added;
 }
 
 Result<Project> read_project(const fs::path& file) {
@@ -57,6 +102,7 @@ Result<Project> read_project(const fs::path& file) {
     } else {
         TRY(reader.read_requirements(*text, file));
     }
+    TRY(reader.check_hashes(file));
     auto& project = reader.project;
     if (project.requirements.empty() && project.conda.empty()) {
         project.notes.push_back(bad_line(file, 0, say("project.empty")).as(Severity::warning));

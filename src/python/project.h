@@ -18,6 +18,8 @@ struct Project {
     std::vector<Requirement> requirements;
     std::vector<Requirement> constraints;
     std::vector<CondaSpec> conda;
+    /// --no-binary and --only-binary, as lines of a requirements file.
+    Strings option_lines;
     Range python;
     IndexSettings index;
     /// What was in the file and is not followed.

@@ -2,14 +2,11 @@
 
 #include <utility>
 
-#include "python/project_reader.h"
+#include "base/credentials.h"
+#include "python/package_sources.h"
 
 namespace tensorup {
 namespace {
-
-int line_of(const toml::node& node) {
-    return static_cast<int>(node.source().begin.line);
-}
 
 /// One of Poetry's constraints as PEP 440 specifiers: ^1.2 allows up to the next major, ~1.2 up to the next minor.
 std::string poetry_clause(const std::string& clause) {
@@ -76,9 +73,7 @@ Strings poetry_lines(const std::string& name, const toml::node& entry) {
     for (size_t i = 0; details["extras"][i]; ++i) {
         extras.push_back(details["extras"][i].value_or(std::string()));
     }
-    const auto revision = text("rev") + text("tag") + text("branch");
-    const auto location = text("git").empty() ? text("url") + text("path")
-                                              : "git+" + text("git") + (revision.empty() ? "" : "@" + revision);
+    const auto location = location_in(details);
     return {name + (extras.empty() ? "" : "[" + join(extras, ",") + "]") +
             (location.empty() ? poetry_specifier(text("version")) : " @ " + location) + poetry_marker(details)};
 }
@@ -104,7 +99,8 @@ Result<> read_list(const toml::node& list, const fs::path& file, ProjectReader& 
     for (const auto& item : *array) {
         const auto& text = item.as_string()->get();
         if (!parse_requirement(text)) {
-            return fail(bad_line(file, line_of(item), say("project.bad-requirement", {{"text", text.substr(0, 200)}})));
+            return fail(bad_line(file, line_of(item),
+                                 say("project.bad-requirement", {{"text", hide_passwords(text).substr(0, 200)}})));
         }
         TRY(reader.read_line(text, file, line_of(item)));
     }
@@ -119,11 +115,13 @@ bool names_tensorflow(const std::vector<Requirement>& requirements) {
 void take_tensorflow_from_extras(const toml::table& extras, const fs::path& file, Project& project) {
     for (const auto& [extra, list] : extras) {
         ProjectReader optional;
-        if (!read_list(list, file, optional) || !names_tensorflow(optional.project.requirements)) {
+        if (!read_list(list, file, optional) ||
+            std::none_of(optional.project.requirements.begin(), optional.project.requirements.end(),
+                         [](const auto& r) { return is_official_tensorflow(r.name); })) {
             continue;
         }
         for (auto requirement : optional.project.requirements) {
-            if (is_tensorflow(requirement.name) && requirement.name != "tensorflow-macos") {
+            if (is_official_tensorflow(requirement.name) && requirement.name != "tensorflow-macos") {
                 requirement.name = "tensorflow";
                 project.requirements.push_back(requirement);
             }
@@ -140,23 +138,51 @@ bool has_endless_key(std::string_view text) {
                        [](const std::string& line) { return std::count(line.begin(), line.end(), '.') > 2000; });
 }
 
-}  // namespace
-
-Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& file) {
+Result<toml::table> parse_project_toml(std::string_view text, const fs::path& file) {
     if (has_endless_key(text)) {
         return fail(bad_line(file, 0, say("project.too-deep")));
     }
-    toml::table root;
     try {
-        root = toml::parse(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
+        return toml::parse(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
     } catch (const toml::parse_error& problem) {
         return fail(bad_line(file, static_cast<int>(problem.source().begin.line),
                              say("project.not-toml", {{"reason", std::string(problem.description())}})));
     }
+}
+
+/// A uv.toml beside the project outranks its [tool.uv].
+Result<> read_sources(const toml::table& root, const fs::path& file, ProjectReader& reader) {
+    const auto beside = file.parent_path() / "uv.toml";
+    if (!is_file(beside)) {
+        return follow_package_sources(root, root["tool"]["uv"].as_table(), file, reader);
+    }
+    const auto own =
+        reader.load(beside).and_then([&](const std::string& text) { return parse_project_toml(text, beside); });
+    TRY(own);
+    auto merged = *own;
+    if (const auto* table = root["tool"]["uv"].as_table()) {
+        for (const auto& [key, value] : *table) {
+            merged.insert(key, value);
+        }
+    }
+    return follow_package_sources(root, &merged, file, reader);
+}
+
+}  // namespace
+
+Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& file) {
+    const auto parsed = parse_project_toml(text, file);
+    TRY(parsed);
+    const auto& root = *parsed;
     const auto* listed = root["project"]["dependencies"].node();
     const auto* extras = root["project"]["optional-dependencies"].as_table();
     const auto* poetry = root["tool"]["poetry"]["dependencies"].as_table();
-    if (listed == nullptr && extras == nullptr && poetry == nullptr) {
+    const auto* dynamic = root["project"]["dynamic"].as_array();
+    const bool elsewhere =
+        dynamic != nullptr && std::any_of(dynamic->begin(), dynamic->end(), [](const toml::node& key) {
+            return key.value_or(std::string()) == "dependencies";
+        });
+    if (listed == nullptr && (extras == nullptr || elsewhere) && poetry == nullptr) {
         return fail(bad_line(file, 0, say("project.no-dependencies")));
     }
     TRY(read_python_range(root["project"]["requires-python"].node(), false, file, project));
@@ -173,7 +199,7 @@ Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& fi
     if (extras != nullptr && !names_tensorflow(project.requirements)) {
         take_tensorflow_from_extras(*extras, file, project);
     }
-    return {};
+    return read_sources(root, file, *this);
 }
 
 }  // namespace tensorup

@@ -61,7 +61,8 @@ std::string Requirement::text() const {
 }
 
 std::string Requirement::line() const {
-    std::string result = editable ? "-e " + location : text();
+    const auto with_extras = location + (extras.empty() ? "" : "[" + join(extras, ",") + "]");
+    std::string result = editable ? "-e " + with_extras : text();
     for (const auto& hash : hashes) {
         result += " --hash=" + hash;
     }
@@ -98,9 +99,15 @@ std::string normalize_name(std::string_view name) {
     return join(split(lower(name), "-_."), "-");
 }
 
+bool is_official_tensorflow(std::string_view normalized_name) {
+    return has(Strings{"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-intel", "tensorflow-macos"},
+               normalized_name);
+}
+
 bool is_tensorflow(std::string_view normalized_name) {
-    return has(Strings{"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-intel", "tensorflow-macos",
-                       "intel-tensorflow", "tf-nightly", "tf-nightly-cpu", "tf-nightly-gpu"},
+    return is_official_tensorflow(normalized_name) || normalized_name.starts_with("tf-nightly") ||
+           has(Strings{"intel-tensorflow", "intel-tensorflow-avx512", "nvidia-tensorflow", "tensorflow-aarch64",
+                       "tensorflow-cpu-aws", "tensorflow-directml", "tensorflow-rocm", "tensorflow-tpu"},
                normalized_name);
 }
 

@@ -32,6 +32,9 @@ std::string as_url(const std::string& location);
 /// PEP 503: "tensorflow-gpu" for "TensorFlow_GPU".
 std::string normalize_name(std::string_view name);
 
+/// The names under which the stable releases are published.
+bool is_official_tensorflow(std::string_view normalized_name);
+
 /// The packages that put a `tensorflow` folder into an environment, and so must not be installed together.
 bool is_tensorflow(std::string_view normalized_name);
 

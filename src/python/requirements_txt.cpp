@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "os/secrets.h"
 #include "os/system.h"
 #include "python/project_reader.h"
 #include "python/wheel_name.h"
@@ -19,32 +20,55 @@ std::string_view unquoted(std::string_view text) {
     return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
-/// pip's ${NAME}, which is how a token gets into an index's address.
-std::string with_variables(std::string_view text) {
+/// pip's ${NAME}. In an address it is how a token gets in, so there it stays as a placeholder, but for a wheel's name.
+std::string with_variables(std::string_view word) {
+    const bool is_address = contains(word, "://") && !contains(word, "file://");
+    const auto wheel_name = word.ends_with(".whl") ? word.size() - word.rfind('/') : 0;
     std::string result;
-    for (auto open = text.find("${"); open < text.find('}', open); open = text.find("${")) {
-        const auto close = text.find('}', open);
+    for (auto open = word.find("${"); open < word.find('}', open); open = word.find("${")) {
+        const auto close = word.find('}', open);
         if (close == std::string_view::npos) {
             break;
         }
-        const auto value = variable(std::string(text.substr(open + 2, close - open - 2)));
-        result.append(text.substr(0, open)).append(value.value_or(std::string(text.substr(open, close - open + 1))));
-        text.remove_prefix(close + 1);
+        const std::string name(word.substr(open + 2, close - open - 2));
+        const auto value = variable(name).value_or("${" + name + "}");
+        const bool stays =
+            (is_address && word.size() - open > wheel_name) || (contains(value, "://") && !value.starts_with("file:"));
+        result.append(word.substr(0, open)).append(stays ? conceal_variable(name) : value);
+        word.remove_prefix(close + 1);
     }
-    return result.append(text);
+    return result.append(word);
+}
+
+/// With the variables filled in, and placeholders for the secrets.
+std::string prepared(std::string_view line) {
+    std::string result;
+    while (!line.empty()) {
+        const auto end = std::min(line.find_first_of(" \t"), line.size());
+        // A marker's semicolon, or a closing quote, is not part of the address.
+        const auto word = line.substr(0, line.substr(0, end).find_last_not_of(";\"'") + 1);
+        result.append(conceal_url(with_variables(word))).append(line.substr(word.size(), end + 1 - word.size()));
+        line.remove_prefix(std::min(end + 1, line.size()));
+    }
+    return result;
+}
+
+bool is_whole_address(std::string_view text) {
+    return text.starts_with("${") && has_secrets(text);
 }
 
 /// A path as seen from the file that names it; a URL as it is.
 std::string located(std::string_view place, const fs::path& file) {
-    const bool is_url = contains(place, "://") || place.starts_with("git+") || place.starts_with("file:");
+    const bool is_url =
+        contains(place, "://") || place.starts_with("git+") || place.starts_with("file:") || is_whole_address(place);
     return is_url ? std::string(place) : to_utf8(absolute_path(file.parent_path() / to_path(place)));
 }
 
 bool is_location(std::string_view text) {
     const auto head = text.substr(0, text.find_first_of("@;<>=!~["));
     const auto name = lower(trim(head));
-    return text.starts_with('.') || head.find_first_of("/\\") != std::string_view::npos || name.starts_with("git+") ||
-           name.ends_with(".whl") || name.ends_with(".tar.gz") || name.ends_with(".zip");
+    return is_whole_address(text) || text.starts_with('.') || head.find_first_of("/\\") != std::string_view::npos ||
+           name.starts_with("git+") || name.ends_with(".whl") || name.ends_with(".tar.gz") || name.ends_with(".zip");
 }
 
 Requirement from_location(std::string_view text, const fs::path& file) {
@@ -93,7 +117,8 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
     if (raw.size() > longest_line) {
         return fail(bad_line(file, number, say("project.long-line", {{"limit", longest_line}})));
     }
-    const auto whole = with_variables(raw);
+    TRY(count_text(raw, file));
+    const auto whole = prepared(raw);
     const auto line = trim(whole);
     if (line.empty()) {
         return {};
@@ -109,7 +134,7 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
     const auto text = trim(line.substr(0, options));
     auto requirement = is_location(text) ? from_location(text, file) : parse_requirement(text);
     if (!requirement) {
-        const Text shown = hide_passwords(text.substr(0, 200));
+        const Text shown = hide_passwords(text).substr(0, 200);
         const bool conda_style = contains(text, "=") && parse_requirement(replace_all(text, "=", "==")).has_value();
         return refuse(conda_style ? say("project.single-equals", {{"text", shown}})
                                   : say("project.bad-requirement", {{"text", shown}}));
@@ -121,6 +146,8 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
     for (size_t i = 0; i + 1 < words.size(); ++i) {
         if (words[i] == "--hash") {
             requirement->hashes.push_back(words[i + 1]);
+        } else if (words[i].starts_with("--")) {
+            return fail(not_followed(file, number, words[i].substr(0, 60)));
         }
     }
     return add(*requirement, file, number);
@@ -129,7 +156,22 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
 Result<> ProjectReader::read_option(std::string_view line, const fs::path& file, int number) {
     const auto [option, value] = split_option(line);
     const bool is_flag = option == "--no-index" || option == "--pre";
-    if (has(Strings{"--prefer-binary", "--require-hashes", "--no-binary", "--only-binary", "--use-feature"}, option)) {
+    if (option == "--no-binary" || option == "--only-binary") {
+        // In a file, uv takes no list with commas.
+        for (const auto& name : split(value, ",")) {
+            if (name != ":all:" && name != ":none:" &&
+                parse_requirement(name).value_or(Requirement()).text() != normalize_name(name)) {
+                return fail(bad_line(file, number, say("project.bad-option", {{"option", option}})));
+            }
+            project.option_lines.push_back(std::string(option).append(" ").append(name));
+        }
+        return {};
+    }
+    if (option == "--require-hashes") {
+        requires_hashes_ = true;
+        return {};
+    }
+    if (option == "--prefer-binary" || option == "--use-feature") {
         project.notes.push_back(
             note(cause::unsupported_option,
                  bad_line(file, number, say("project.option-ignored", {{"option", option}})).summary));
@@ -141,7 +183,7 @@ Result<> ProjectReader::read_option(std::string_view line, const fs::path& file,
     if (option == "--requirement" || option == "--constraint") {
         // `conda env create` passes these on to pip, so environment files write them as file: addresses.
         const auto name = value.starts_with("file:") ? value.substr(value.starts_with("file://") ? 7 : 5) : value;
-        if (contains(name, "://")) {
+        if (contains(name, "://") || is_whole_address(name)) {
             return fail(bad_line(file, number, say("project.remote-include")));
         }
         return include(file.parent_path() / to_path(name), option == "--constraint");

@@ -31,7 +31,6 @@ UvConfig read_uv_config(const std::vector<fs::path>& files) {
     for (const auto& file : files) {
         const auto settings = uv_settings_in(file);
         config.has_default_index = config.has_default_index || names_default_index(settings);
-        config.link_mode = settings["pip"]["link-mode"].value_or(settings["link-mode"].value_or(config.link_mode));
     }
     return config;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "jobs/fetch/cache_gc.h"
 #include "jobs/fetch/fetch.h"
-#include "jobs/fetch/upkeep.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
 

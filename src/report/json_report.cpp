@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/credentials.h"
+#include "base/decode.h"
 #include "machine/machine_json.h"
 #include "os/system.h"
 
@@ -118,8 +120,11 @@ std::string document(const Json& body, const Findings& findings, const Messages&
         json["findings"].push_back(finding_json(finding, messages));
     }
     hide_all_passwords(json);
+    const auto dump = [&](bool ascii) { return json.dump(2, ' ', ascii, Json::error_handler_t::replace) + "\n"; };
     // PowerShell reads a program's output in the console's code page, and only ASCII comes through that unharmed.
-    return json.dump(2, ' ', host_os() == Os::windows, Json::error_handler_t::replace) + "\n";
+    auto text = dump(host_os() == Os::windows);
+    // JSON allows C1 controls in a string, and a terminal obeys them.
+    return printable_utf8(text) == text ? text : dump(true);
 }
 
 }  // namespace

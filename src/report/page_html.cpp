@@ -155,8 +155,4 @@ std::string page_html(const Page& page, const Messages& messages, std::string_vi
                        writer.words(say("page.footer", {{"version", std::string(version)}})));
 }
 
-bool is_own_page(std::string_view content) {
-    return contains(content.substr(0, 200), generator);
-}
-
 }  // namespace tensorup

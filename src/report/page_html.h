@@ -8,7 +8,4 @@ namespace tensorup {
 /// One file that loads nothing and runs nothing.
 std::string page_html(const Page& page, const Messages& messages, std::string_view version);
 
-/// Whether page_html wrote this.
-bool is_own_page(std::string_view content);
-
 }  // namespace tensorup

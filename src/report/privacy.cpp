@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "base/credentials.h"
 #include "base/decode.h"
 #include "catalog/data_files.h"
 #include "os/system.h"
@@ -111,9 +112,6 @@ Strings private_servers(Page& page) {
 
 void add_credentials(Redactor& redactor) {
     redactor.add(R"((://[^\s?#]*\?)[^\s'"`]+)", R"(\1****)");
-    redactor.add(R"((://\S*/t/)[^/\s]+)", R"(\1****)");  // conda's tokens.
-    redactor.add(R"((?i)((?:_header=[\w-]+=|authorization[:=] ?)(?:(?:bearer|basic|token) )?)[^\s'"`]+)", R"(\1****)");
-    redactor.add(R"((?i)((?:token|password|passwd|secret|api_?key)=)[^\s'"`]+)", R"(\1****)");
 }
 
 void add_home(Redactor& redactor, const std::string& home) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/credentials.h"
 #include "os/command_line.h"
 #include "plan/steps.h"
 #include "runner/shell.h"

@@ -7,7 +7,11 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
     if (was_interrupted()) {
         return fail(cause::interrupted, say("os.interrupted"));
     }
+    auto* observer = runner.observer;
     if (step.file) {
+        if (observer != nullptr) {
+            TRY(observer->before(step));
+        }
         const auto file = to_path(step.file->path);
         TRY(write_file(file, step.file->content));
         return step.file->executable ? make_executable(file) : Result<>();
@@ -18,8 +22,15 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
     command.arguments[0] = *program;
     command.folder = command.folder.empty() ? runner.folder : command.folder;
     runner.progress.stage(step.title);
-    const auto outcome =
-        run_process(command, {.on_line = [&](std::string_view line) { runner.progress.output(line); }});
+    RunOptions options{.on_line = [&](std::string_view line) { runner.progress.output(line); }};
+    if (observer != nullptr) {
+        TRY(observer->before(step));
+        options.on_wait = [&] { observer->during(); };
+    }
+    const auto outcome = run_process(command, options);
+    if (observer != nullptr) {
+        observer->after();
+    }
     if (outcome.ending == Ending::interrupted) {
         return fail(cause::interrupted, say("os.interrupted"));
     }

@@ -16,6 +16,18 @@ class Progress {
     virtual void meter(std::optional<double> /*part*/, const Text& /*words*/) {}
 };
 
+/// Is told of each step, so that it can be undone.
+class StepObserver {
+  public:
+    virtual ~StepObserver() = default;
+
+    /// The step is not done if this fails.
+    virtual Result<> before(const Step& step) = 0;
+    /// Many times a second while a command runs.
+    virtual void during() = 0;
+    virtual void after() = 0;
+};
+
 struct Runner {
     Progress& progress;
     /// The program for a command's first word, fetched if need be.
@@ -24,6 +36,7 @@ struct Runner {
     std::function<Finding(const Step& step, const Outcome& outcome)> diagnose;
     /// For commands that name no folder.
     fs::path folder;
+    StepObserver* observer = nullptr;
 
     /// Stops at the first step that fails with no way round. A full disk and Ctrl-C have none.
     Result<> run(const Steps& steps) const;

@@ -1,4 +1,5 @@
 #include "runner/shell.h"
+#include "base/credentials.h"
 
 namespace tensorup {
 namespace {
@@ -13,6 +14,25 @@ std::string single_quoted(std::string_view word, Shell shell) {
         text = replace_all(text, mark, std::string(mark).append(mark));
     }
     return "'" + text + "'";
+}
+
+/// The value of a variable. In an index's address, pip's ${NAME} is left for the shell to fill in.
+std::string value_text(const std::string& name, std::string_view value, Shell shell) {
+    Strings parts;
+    while (name.ends_with("INDEX_URL") || name.ends_with("_INDEX") || name.ends_with("FIND_LINKS")) {
+        const auto open = value.find("${");
+        const auto close = value.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", open + 2);
+        if (open == std::string_view::npos || close == std::string_view::npos || value[close] != '}' ||
+            value.substr(open + 2).starts_with(placeholder_prefix) || close == open + 2) {
+            break;
+        }
+        parts.push_back(single_quoted(value.substr(0, open), shell));
+        parts.push_back((shell == Shell::sh ? "\"${" : "\"${env:") +
+                        std::string(value.substr(open + 2, close - open - 2)) + "}\"");
+        value.remove_prefix(close + 1);
+    }
+    parts.push_back(parts.empty() && shell == Shell::sh ? quote(value, shell) : single_quoted(value, shell));
+    return join(parts, shell == Shell::sh ? "" : " + ");
 }
 
 std::string folder_of(const std::string& path) {
@@ -66,8 +86,8 @@ std::string command_line(const Strings& arguments, Shell shell) {
 std::string command_text(const Command& command, Shell shell) {
     std::string text;
     for (const auto& [name, value] : command.variables) {
-        text += shell == Shell::sh ? name + "=" + quote(value.value_or(""), shell) + " "
-                                   : "$env:" + name + " = " + single_quoted(value.value_or(""), shell) + "\n";
+        text += shell == Shell::sh ? name + "=" + value_text(name, value.value_or(""), shell) + " "
+                                   : "$env:" + name + " = " + value_text(name, value.value_or(""), shell) + "\n";
     }
     return text + command_line(command.arguments, shell);
 }

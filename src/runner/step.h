@@ -23,6 +23,11 @@ struct Step {
     Strings otherwise_on;
     /// Its failure does not stop the steps after it.
     bool optional = false;
+
+    /// The beginnings of the paths that its command writes, apart from the files that packages list.
+    Strings writes;
+    /// Its command installs or removes packages.
+    bool changes_packages = false;
 };
 
 using Steps = std::vector<Step>;

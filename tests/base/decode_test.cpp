@@ -1,5 +1,6 @@
 #include "base/decode.h"
 
+#include "base/credentials.h"
 #include "support/property.h"
 #include "support/support.h"
 

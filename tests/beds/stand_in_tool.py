@@ -23,6 +23,7 @@ def record(stage):
     watched = {name: Path(SCRIPT["checkout"], name) for name in SCRIPT["watch"]}
     files = {name: path.read_bytes().decode() for name, path in watched.items() if path.is_file()}
     call = {"stage": stage, "argv": ARGUMENTS, "env": dict(os.environ), "cwd": os.getcwd(), "files": files}
+    call["rc"] = "".join(Path(word[10:]).read_text() for word in ARGUMENTS if word.endswith("private.bazelrc"))
     earlier = len(list(FOLDER.glob(f"calls/*-{stage}.json")))
     (FOLDER / f"calls/{time.time_ns()}-{stage}.json").write_text(json.dumps(call))
     for fault in SCRIPT["faults"].get(stage, [])[earlier:][:1]:

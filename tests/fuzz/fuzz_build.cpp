@@ -1,17 +1,22 @@
-// What build reads that others wrote: records, patches, configure's results and a compiler's output.
+// What build and install read that others wrote: records, journals, patches, configure's results and a compiler's
+// output.
 
 #include <cstdint>
 
+#include "bazel/secret_flags.h"
 #include "jobs/build/build_record.h"
 #include "jobs/build/meter.h"
 #include "jobs/build/patches.h"
 #include "jobs/build/read_back.h"
+#include "jobs/transaction/journal.h"
 
 using namespace tensorup;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::string text(reinterpret_cast<const char*>(data), size);
     parse_build_record(text, "record", {});
+    Journal::parse(text);
+    conceal_flags(split(text, " "));
     BuildValues values;
     if (const Patch patch{"patch", text}; check_patch(patch)) {
         work_out_changes("/nonexistent", {patch}, {}, values);

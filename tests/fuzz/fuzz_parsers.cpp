@@ -7,6 +7,7 @@
 #include "base/decode.h"
 #include "machine/machine_json.h"
 #include "os/proxy.h"
+#include "os/secrets.h"
 #include "python/marker.h"
 #include "python/pip_config.h"
 #include "python/project_reader.h"
@@ -47,6 +48,8 @@ void fuzz_small_forms(const std::string& text) {
     marker_holds(text, Os::linux, Version("3.10"));
     parse_wheel_name(text);
     parse_pip_config(text);
+    insist(credentials_length(text) <= text.size());
+    hide_passwords(conceal_url(text) + conceal_proxy(text));
     if (const auto proxy = parse_windows_proxy(text, text)) {
         insist(contains(proxy->http + proxy->https, "://"));
     }

@@ -74,7 +74,6 @@ TEST(Export, ReadsBackAsTheSamePlan) {
         reader.read_environment(export_plan(plan, {}, ExportFormat::environment, shipped_catalog())->content, "e"));
     EXPECT_EQ(gist(pc.plan({.project = reader.project})), gist(plan));
     const auto listed = export_plan(plan, {}, ExportFormat::requirements, shipped_catalog())->content;
-    EXPECT_TRUE(is_export(listed));
     EXPECT_EQ(pc.plan(with_requirements(listed.c_str())).tensorflow, plan.tensorflow);
 }
 
@@ -84,7 +83,7 @@ TEST(Export, SaysWhatAFormatCannotHold) {
     };
     EXPECT_FALSE(exported(Pc(Os::linux).plan({.route = Route::conda})));
     EXPECT_FALSE(exported(Pc(Os::linux).plan({.route = Route::source})));
-    EXPECT_EQ(exported(Pc(Os::linux).gpu("7.5", "570.86").plan())->findings.size(), 1);
+    EXPECT_EQ(causes(exported(Pc(Os::linux).gpu("7.5", "570.86").plan())->findings, Severity::warning).size(), 1);
     EXPECT_FALSE(contains(exported(Pc(Os::linux).plan(), {.index_url = "https://me:secret@host"})->content, "secret"));
 }
 

@@ -69,7 +69,7 @@ TEST_F(ProjectFile, TakesSpacesCopiedFromAPageAndRemarksOnAnEmptyFile) {
 
 TEST_F(ProjectFile, RefusesPastItsLimits) {
     EXPECT_TRUE(contains(complaint("a.txt", std::string(5U << 20U, '\n')), "larger than 4096 KB"));
-    EXPECT_TRUE(contains(complaint("a.txt", join(Strings(5001, "a"), "\n")), "more than 5000 requirements"));
+    EXPECT_TRUE(contains(complaint("a.txt", join(Strings(5001, "./a"), "\n")), "more than 5000 requirements"));
     write("b.txt", "");
     EXPECT_TRUE(contains(complaint("a.txt", join(Strings(101, "-r b.txt"), "\n")), "more than 100 files"));
     EXPECT_TRUE(contains(complaint("e.yml", "dependencies: " + std::string(100000, '[')), "nested too deeply"));

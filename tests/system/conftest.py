@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 import uv
+from flaky_server import write_tree
+from small_tensorflow import StandIns, checkout_files
 from support import Index, User, sid_apt, stand_in_wheel, wheel
 from wine import Wine
 
@@ -44,6 +46,23 @@ def user(tmp_path, index, fence):
     someone = User(tmp_path, {"PATH": str(programs), "PIP_INDEX_URL": index.url, "UV_HTTP_RETRIES": "0", **fence})
     someone.programs = programs
     return someone
+
+
+@pytest.fixture
+def builder(user, index):
+    """Has a checkout of 2.20, gcc, and a Bazel in its range."""
+    user.checkout = write_tree(user.work / "tensorflow", checkout_files("2.20.0"))
+    user.tools = StandIns(user.home / "stand-ins", user.checkout, bazel="7.4.1")
+    user.tools.program(user.programs / "bazel")
+    user.tools.tell(watch=["tensorflow/kernel.cc", ".tf_configure.bazelrc"])
+    for name in ("gcc", "as", "ld", "bash", "patch"):
+        (user.programs / name).symlink_to(shutil.which(name))
+    name, data = stand_in_wheel("tensorflow", "2.20.0")
+    (user.tools.folder / name).write_bytes(data)
+    user.variables["STAND_IN_FOLDER"] = str(user.tools.folder)
+    user.command = ["build", "--checkout", "tensorflow", "--cpu", "--yes", "--mirror", f"https://={index.address}/"]
+    user.build = lambda *more, **options: user.json(*user.command, "--no-verify", *more, **options)
+    return user
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from support import ROOT, script, stand_in_wheel
 
 STAND_IN_TOOL = ROOT / "tests/beds/stand_in_tool.py"
 PIP_PACKAGE = "tensorflow/tools/pip_package"
+PATCH = "--- a/tensorflow/kernel.cc\n+++ b/tensorflow/kernel.cc\n@@ -1,3 +1,3 @@\n one\n-two\n+patched\n three\n"
 
 # Like the real one, it rewrites two files. STAND_IN_RC overrules its lines, and "-" makes it write none.
 CONFIGURE = """

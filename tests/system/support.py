@@ -185,6 +185,12 @@ def gpu_code(*fatbins):
     return f"const unsigned char code[] = {{{','.join(map(str, data))}}};"
 
 
+def record_line(file):
+    path, content = file
+    data = content if isinstance(content, bytes) else content.encode()
+    return f"{path},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}\n"
+
+
 def wheel(name, version, files, metadata=""):
     """The file name and bytes of a pure-Python wheel."""
     stem = f"{name.replace('-', '_')}-{version}"
@@ -193,7 +199,7 @@ def wheel(name, version, files, metadata=""):
         f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}",
         f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
-    files[f"{stem}.dist-info/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{stem}.dist-info/RECORD"])
+    files[f"{stem}.dist-info/RECORD"] = "".join(map(record_line, files.items())) + f"{stem}.dist-info/RECORD,,\n"
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for path, content in files.items():
@@ -242,7 +248,7 @@ class IndexHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         index = self.server
         index.requests.append(self.path)
-        *_, kind, name = ["", *self.path.strip("/").split("/")]
+        *_, kind, name = ["", *self.path.split("?")[0].strip("/").split("/")]
         if kind == "files" and not index.flowing.is_set():
             index.stalled.set()
             index.flowing.wait(120)

@@ -1,35 +1,18 @@
 """build, with a stand-in for Bazel that records its calls and fails on request. The compiler and Python are real."""
 
 import json
+import re
 import shutil
 import signal
 
 import pytest
 from flaky_server import FlakyServer, pack, sha256, write_tree
-from small_tensorflow import PIP_PACKAGE, StandIns, checkout_files
+from small_tensorflow import PATCH, PIP_PACKAGE, checkout_files
 from support import AVX2, contents, errors, finish, library, script, stand_in_wheel, wait_for, wheel
 
-PATCH = "--- a/tensorflow/kernel.cc\n+++ b/tensorflow/kernel.cc\n@@ -1,3 +1,3 @@\n one\n-two\n+patched\n three\n"
 OUT_OF_MEMORY = "gcc: fatal error: Killed signal terminated program cc1plus"
 NO_ARCHIVE = "ERROR: Error downloading [https://example.org/a.tar.gz] to /a.tar.gz: All mirrors are down: []"
 OLD_CPU = {"features": ["sse2", "pni", "ssse3", "sse4_1", "sse4_2"]}
-
-
-@pytest.fixture
-def builder(user, index):
-    """Has a checkout of 2.20, gcc, and a Bazel in its range."""
-    user.checkout = write_tree(user.work / "tensorflow", checkout_files("2.20.0"))
-    user.tools = StandIns(user.home / "stand-ins", user.checkout, bazel="7.4.1")
-    user.tools.program(user.programs / "bazel")
-    user.tools.tell(watch=["tensorflow/kernel.cc", ".tf_configure.bazelrc"])
-    for name in ("gcc", "as", "ld", "bash", "patch"):
-        (user.programs / name).symlink_to(shutil.which(name))
-    name, data = stand_in_wheel("tensorflow", "2.20.0")
-    (user.tools.folder / name).write_bytes(data)
-    user.variables["STAND_IN_FOLDER"] = str(user.tools.folder)
-    user.command = ["build", "--checkout", "tensorflow", "--cpu", "--yes", "--mirror", f"https://={index.address}/"]
-    user.build = lambda *more, **options: user.json(*user.command, "--no-verify", *more, **options)
-    return user
 
 
 def causes(report):
@@ -314,7 +297,7 @@ def test_a_build_is_repeated_from_its_record_which_holds_no_secret(builder):
     again = builder.json("build", "--repeat", first["record"], "--out", "again", "--yes", "--no-verify")
     one, two = builder.tools.calls("compile")
     assert two["files"] == one["files"] and "patched" in two["files"]["tensorflow/kernel.cc"]
-    assert two["argv"] == [word for word in one["argv"] if word != flags[1]]
+    assert two["argv"] == [word for word in one["argv"] if not re.search(r"private(_\d+|\.bazelrc)$", word)]
     assert again["files"][0]["sha256"] == first["files"][0]["sha256"]
 
 

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 from flaky_server import write_tree
-from small_tensorflow import STAND_IN_TOOL, StandIns, checkout_files
+from interruptions import Work
+from small_tensorflow import PATCH, STAND_IN_TOOL, StandIns, checkout_files
 from support import AVX2, ROOT, errors, gpu_code, stand_in_wheel
-from wine import PROGRAMS
+from wine import PROGRAMS, finish
 
 pytestmark = pytest.mark.windows
 EIGEN_PATCH = "--- a/Eigen/src/Half.h\n+++ b/Eigen/src/Half.h\n@@ -1 +1 @@\n-old\n+new\n"
@@ -84,9 +85,12 @@ class Pc:
         name, data = stand_in_wheel("tensorflow", version, **{f"tensorflow/python/{module.name}": module.read_bytes()})
         (self.tools.folder / name).write_bytes(data)
 
+    def start(self, *arguments, **variables):
+        command = [PROGRAMS / "tensorup.exe", "build", "--offline", *self.arguments, *arguments]
+        return self.wine.start(*command, cwd=self.root, **self.variables | variables)
+
     def build(self, *arguments, status=0, **variables):
-        command = [PROGRAMS / "tensorup.exe", "build", "--json", "--yes", "--offline", *self.arguments, *arguments]
-        done = self.wine.run(*command, cwd=self.root, **self.variables | variables)
+        done = finish(self.start("--json", "--yes", *arguments, **variables))
         assert done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout)
 
@@ -120,6 +124,15 @@ def test_gtx_750_ti_with_no_tools_is_told_all_that_it_lacks(pc):
     pc.will_make("1.11.0", "sm_50")
     assert pc.build("--gpu")["sass"] == ["5.0"]
     assert pc.one("compile")["env"]["BAZEL_VC"].endswith("Microsoft Visual Studio 14.0\\VC")
+
+
+def test_work_survives_a_kill_at_any_moment(pc):
+    pc.set_up("1.11.0", "3.6.7", "19.00", "0.15.0", ("1.0.3", "1.0.5"))
+    pc.add_msys("git", "patch", "unzip")
+    pc.will_make("1.11.0")
+    write_tree(pc.root, {"fix.patch": PATCH})
+    Work(0).survives(pc.checkout, lambda *more: pc.start("--cpu", "--patch", "fix.patch", *more), finish)
+    assert pc.tools.began("compile")
 
 
 def test_gtx_970m_builds_1_11_with_cmake_swig_and_msbuild(pc):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from flaky_server import FlakyServer, entries, nested_workspace, pack
+from interruptions import Work, offer_bulky_releases
 from support import CHECKS, ROOT, SEES_GPU, contents, dll, errors, stand_in_wheel, wait_for
 from wine import PROGRAMS, finish
 
@@ -244,6 +245,21 @@ def test_a_failed_install_leaves_an_environment_as_it_was(student, index, loopba
     report = student.json(*loopback, "--env", "first", "-r", "requirements.txt", status=1)
     assert errors(report) == ["download-failed"]
     assert contents(student.work / "first") == before
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(3, 9))])
+def test_work_survives_a_kill_of_install_or_fix_at_any_moment(student, index, loopback, seed):
+    offer_bulky_releases(index)
+    command = ["install", "--tf", "2.22"]
+    if seed % 3:
+        student.json(*loopback, "--tf", "2.20", "--no-verify")
+    if seed % 3 == 2:
+        (student.env / "Lib/site-packages/tensorflow/__init__.py").unlink()
+        command = ["doctor", "--fix"]
+    done = Work(seed).survives(
+        student.env, lambda *more: student.start(*command, *more, PIP_INDEX_URL=index.url), finish
+    )
+    assert done.returncode == 0 or "neither empty" in done.stderr, done.stdout + done.stderr
 
 
 def test_the_systems_proxy_applies(student, wine, index, loopback):

@@ -6,8 +6,8 @@
 
 #include "jobs/expected_gpu.h"
 #include "jobs/failure.h"
-#include "jobs/install/transaction.h"
 #include "jobs/scripts.h"
+#include "jobs/transaction/transaction.h"
 
 namespace tensorup {
 namespace {

@@ -7,9 +7,11 @@
 #include "jobs/build/patches.h"
 #include "jobs/build/read_back.h"
 #include "jobs/fetch/bazel_program.h"
+#include "jobs/fetch/cache_contents.h"
 #include "jobs/fetch/source.h"
 #include "machine/probe.h"
 #include "os/entries.h"
+#include "os/secrets.h"
 #include "os/system.h"
 #include "runner/shell.h"
 
@@ -93,7 +95,7 @@ Result<> BuildRun::put_bazel_on_path() const {
     return make_executable(folder / "bazel");
 }
 
-Result<> BuildRun::configure(Loan& loan) {
+Result<> BuildRun::configure(CheckoutBackup& backup) {
     const auto& checkout = result.setup.checkout;
     const auto written = [](const fs::path& file) { return read_text(file, 16U << 20U).value_or(""); };
     const auto steps = steps_of("configure");
@@ -106,12 +108,12 @@ Result<> BuildRun::configure(Loan& loan) {
     }
     for (const auto& name : values().list("borrowed")) {
         // Out of the way, so that the user's old answers cannot pass for new ones.
-        TRY(loan.borrow(name));
+        TRY(backup.back_up(name));
         TRY(name.starts_with(".tf_configure") ? remove_tree(checkout / name) : Result<>());
     }
     TRY(put_bazel_on_path());
     const auto outcome = workshop_.attempt(steps[0]);
-    TRY(loan.seal());
+    TRY(backup.note_written(values().list("borrowed")));
     const auto rc = written(checkout / ".tf_configure.bazelrc");
     if (!outcome.ok()) {
         return fail(workshop_.why(outcome, steps[0]));
@@ -127,30 +129,61 @@ Result<> BuildRun::configure(Loan& loan) {
     auto lines = split_lines(rc);
     if (std::erase_if(lines, [](const std::string& line) { return contains(line, "-march=native"); }) > 0) {
         TRY(write_file(checkout / ".tf_configure.bazelrc", join(lines, "\n") + "\n"));
+        TRY(backup.note_written({".tf_configure.bazelrc"}));
     }
-    return loan.seal();
+    return {};
 }
 
-Result<> BuildRun::use_checkout(Loan& loan) {
+Result<> BuildRun::check_edits() {
+    if (!options_.recorded_edits || (result.edits && *result.edits == *options_.recorded_edits)) {
+        return {};
+    }
+    const auto now = result.edits.value_or(SourceEdits());
+    std::vector<std::pair<std::string, std::string>> different;
+    std::set_symmetric_difference(now.begin(), now.end(), options_.recorded_edits->begin(),
+                                  options_.recorded_edits->end(), std::back_inserter(different));
+    auto finding = error(cause::patch_conflict, say("build.other-edits")).with_fix(say("build.other-edits-fix"));
+    constexpr size_t most_named = 10;
+    for (const auto& [name, hash] : SourceEdits(different.begin(), different.end())) {
+        if (finding.evidence.size() < most_named) {
+            finding.evidence.push_back({name});
+        }
+    }
+    if (!options_.may_differ_from_record) {
+        return fail(finding);
+    }
+    finding.fix.clear();
+    result.findings.push_back(finding.as(Severity::warning));
+    return {};
+}
+
+Result<> BuildRun::use_checkout(CheckoutBackup& backup) {
     const auto& checkout = result.setup.checkout;
     if (options_.clean) {
         workshop_.stage(say("build.cleaning", {{"path", to_utf8(work())}}));
         allow_removal(work());
         TRY(remove_tree(work()));
     }
+    TRY(write_file(work() / work_folder_mark, ""));
+    // The log and Bazel's own files repeat the flags.
+    if (!secret_variables().empty()) {
+        make_private(work());
+    }
     result.log = work() / "build.log";
     TRY(workshop_.open_log(result.log));
     journal_ = BuildJournal::read(work());
     result.commit = git_commit(checkout);
+    result.edits = source_edits(checkout, options_.out, DownloadCache(options_.cache));
+    TRY(check_edits());
     const auto changes = work_out_changes(checkout, options_.patches, recipes_, values());
     for (const auto& finding : changes.findings) {
         TRY(finding.severity == Severity::error ? fail(finding) : Result<>());
     }
-    TRY(make_changes(changes, checkout, work() / "patched", loan));
+    TRY(make_changes(changes, checkout, work() / "patched", backup));
     for (const auto& name : values().list("links")) {
-        TRY(look_at(checkout / to_path(name)).kind == EntryKind::folder ? Result<>() : loan.borrow(name, false));
+        TRY(look_at(checkout / to_path(name)).kind == EntryKind::folder ? Result<>() : backup.back_up_link(name));
     }
-    TRY(configure(loan));
+    TRY(configure(backup));
     TRY(values().is("by_bazel") ? fetch_everything() : Result<>());
     TRY(compile());
     return options_.targets.empty() ? deliver_wheel() : deliver_targets();
@@ -166,13 +199,13 @@ Result<> BuildRun::run(const BuildConsent& consent) {
     if (!can_go_ahead()) {
         return {};
     }
-    auto loan = Loan::begin(result.setup.checkout, workshop_);
-    TRY(loan);
-    append(result.findings, loan->inherited());
+    auto backup = CheckoutBackup::begin(result.setup.checkout, workshop_);
+    TRY(backup);
+    append(result.findings, backup->inherited());
     // A build that died, or one that has just ended, had the checkout's files changed when they were read.
-    auto done = work_out(false).and_then([&] { return use_checkout(*loan); });
+    auto done = work_out(false).and_then([&] { return use_checkout(*backup); });
     done = done.and_then([&] { return result.wheel.empty() ? Result<>() : prove(); });
-    const auto returned = loan->end();
+    const auto returned = backup->end();
     append(result.findings, returned ? *returned : Findings{returned.error().with_fix(say("install.undo-later"))});
     if (!result.files.empty()) {
         const auto record = write_build_record(options_, result);

@@ -15,6 +15,7 @@ struct Build {
     /// All that it runs, as far as that is known before it starts.
     Steps steps;
     std::string commit;
+    std::optional<SourceEdits> edits;
 
     std::vector<BuiltFile> files;
     fs::path wheel;

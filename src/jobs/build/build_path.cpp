@@ -17,8 +17,7 @@ bool is_binutils(const fs::path& program) {
     if (folder == "/usr/bin" || folder == "/bin") {
         return true;
     }
-    const auto banner =
-        run_process({{to_utf8(program), "--version"}, {{"LC_ALL", "C"}}}, {std::chrono::seconds(5)}).out;
+    const auto banner = run_probe({{to_utf8(program), "--version"}, {{"LC_ALL", "C"}}}, std::chrono::seconds(5)).out;
     return contains(banner, "GNU") || contains(banner, "LLVM");
 }
 

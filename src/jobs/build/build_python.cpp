@@ -32,8 +32,7 @@ struct PythonPlaces {
 PythonPlaces ask_places(const std::string& program) {
     const Variables variables = {
         {"PYTHONPATH", std::nullopt}, {"PYTHONHOME", std::nullopt}, {"PYTHONIOENCODING", "utf-8"}};
-    const auto outcome =
-        run_process({{program, "-s", "-B", "-c", places_question}, variables}, {probe_time_limit() * 12});
+    const auto outcome = run_probe({{program, "-s", "-B", "-c", places_question}, variables}, probe_time_limit() * 12);
     PythonPlaces places{program};
     for (const auto& line : split_lines(outcome.out)) {
         const auto after = [&](const std::string& start) {

@@ -2,14 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bazel/bazelrc.h"
+#include "bazel/secret_flags.h"
 #include "jobs/build/patches.h"
 #include "machine/machine_json.h"
+#include "os/system.h"
 
 namespace tensorup {
 namespace {
 
-constexpr int deepest_record = 16;
+bool is_shallow(int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+    constexpr int deepest_record = 16;
+    return depth < deepest_record;
+}
 
 std::string version_or_empty(const std::optional<Version>& version) {
     return version ? version->text() : "";
@@ -34,7 +38,8 @@ Json inputs_json(const BuildOptions& options, const Build& build) {
                   {{"ref", setup.reference},
                    {"sha256", setup.values.word("source_sha256")},
                    {"checkout", to_utf8(setup.checkout)},
-                   {"commit", build.commit}}},
+                   {"commit", build.commit},
+                   {"edits", build.edits ? Json(*build.edits) : Json()}}},
                  {"patches", Json::array()},
                  {"bazelrc", Json::array()},
                  {"lite", options.lite},
@@ -47,16 +52,23 @@ Json inputs_json(const BuildOptions& options, const Build& build) {
     for (const auto& file : options.rc_files) {
         json["bazelrc"].push_back({{"path", to_utf8(file)}, {"sha256", sha256_of_file(file)}});
     }
-    for (const auto& flag : without_secrets(options.extra)) {
-        if (!contains(flag, "***") && !flag.ends_with("_header")) {
+    for (const auto& flag : options.extra) {
+        if (!has_secrets(flag)) {
             json["extra_flags"].push_back(flag);
+        } else if (const auto name = variable_of_flag(flag); !name.empty()) {
+            // In this form Bazel takes the value from its environment.
+            json["extra_flags"].push_back(flag.substr(0, flag.find('=') + 1) + name);
         }
     }
     return json;
 }
 
 void take_source(const Json& source, BuildOptions& options) {
+    if (source.contains("edits") && !source.at("edits").is_null()) {
+        options.recorded_edits = source.at("edits").get<SourceEdits>();
+    }
     if (!options.checkout.empty() || !options.reference.empty()) {
+        options.may_differ_from_record = true;
         return;
     }
     options.reference = source.at("ref");
@@ -92,7 +104,15 @@ Result<> take_inputs(const Json& json, const std::string& file, RecordedBuild& r
         options.lite = json.at("lite");
         options.targets = json.at("targets").get<Strings>();
     }
-    const auto extra = json.at("extra_flags").get<Strings>();
+    const auto extra = conceal_flags(json.at("extra_flags").get<Strings>());
+    for (const auto& flag : extra) {
+        const auto name = variable_of_flag(flag);
+        if (!name.empty() && std::count(flag.begin(), flag.end(), '=') == 1 && !variable(name) &&
+            std::none_of(options.extra.begin(), options.extra.end(),
+                         [&](const std::string& given) { return variable_of_flag(given) == name; })) {
+            recorded.unset_variables.push_back(name);
+        }
+    }
     options.extra.insert(options.extra.begin(), extra.begin(), extra.end());
     auto at = options.patches.begin();
     for (const auto& patch : json.at("patches")) {
@@ -135,6 +155,22 @@ Result<fs::path> write_build_record(const BuildOptions& options, const Build& bu
     return path;
 }
 
+std::set<std::string> recorded_hashes(const fs::path& out) {
+    std::set<std::string> hashes;
+    for (const auto& file : list_folder(out)) {
+        try {
+            const auto text = to_utf8(file).ends_with(".build.json") ? read_bytes(file, 64U << 20U).value_or("") : "";
+            const auto record = Json::parse(text, is_shallow);
+            for (const auto& made : record.at("files")) {
+                hashes.insert(made.at("sha256").get<std::string>());
+            }
+        } catch (const Json::exception&) {
+            // Not a record.
+        }
+    }
+    return hashes;
+}
+
 Findings RecordedBuild::differences(const Build& build) const {
     Findings findings;
     const auto compare = [&](const std::string& then, const std::string& now) {
@@ -144,6 +180,9 @@ Findings RecordedBuild::differences(const Build& build) const {
     };
     compare(compiler, build.setup.plan.build ? compiler_words(*build.setup.plan.build) : "");
     compare(commit, build.commit);
+    for (const auto& name : unset_variables) {
+        findings.push_back(warning(cause::untested, say("build.variable-not-set", {{"name", name}})));
+    }
     for (const auto& [path, hash] : rc_files) {
         if (sha256_of_file(to_path(path)) != hash) {
             findings.push_back(warning(cause::untested, say("build.changed-since", {{"path", path}})));
@@ -156,8 +195,7 @@ Result<RecordedBuild> parse_build_record(std::string_view text, const std::strin
     const auto refusal = error(cause::bad_input, say("build.not-a-record", {{"path", file}}));
     RecordedBuild recorded{std::move(given)};
     try {
-        const auto json =
-            Json::parse(text, [](int depth, Json::parse_event_t, const Json&) { return depth < deepest_record; });
+        const auto json = Json::parse(text, is_shallow);
         if (json.at("schema") != 1) {
             return fail(refusal);
         }

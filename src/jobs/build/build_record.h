@@ -9,6 +9,9 @@ namespace tensorup {
 /// Gives its path.
 Result<fs::path> write_build_record(const BuildOptions& options, const Build& build);
 
+/// Those of all files that the records in this folder list.
+std::set<std::string> recorded_hashes(const fs::path& out);
+
 /// What a record says went into its build.
 struct RecordedBuild {
     /// `given`, with the record's choice wherever it has none.
@@ -17,6 +20,8 @@ struct RecordedBuild {
     std::string commit;
     /// The hash of each rc file, by path.
     std::map<std::string, std::string> rc_files;
+    /// Those whose values the record leaves out, and that are not set now.
+    Strings unset_variables;
 
     /// A warning for each thing that is not as it was.
     Findings differences(const Build& build) const;

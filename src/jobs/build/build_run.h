@@ -1,8 +1,8 @@
 #pragma once
 
 #include "jobs/build/build.h"
+#include "jobs/build/checkout_backup.h"
 #include "jobs/build/journal.h"
-#include "jobs/build/loan.h"
 #include "jobs/build/workshop.h"
 
 namespace tensorup {
@@ -21,8 +21,9 @@ class BuildRun {
     Result<> work_out(bool with_checks);
     bool can_go_ahead() const;
     Result<> supply();
-    Result<> use_checkout(Loan& loan);
-    Result<> configure(Loan& loan);
+    Result<> check_edits();
+    Result<> use_checkout(CheckoutBackup& backup);
+    Result<> configure(CheckoutBackup& backup);
     Result<> put_bazel_on_path() const;
 
     // compile.cpp

@@ -72,18 +72,20 @@ std::optional<std::string> hermetic_cuda_release(const fs::path& checkout, const
     return found ? std::optional(found->text()) : std::nullopt;
 }
 
-std::string git_commit(const fs::path& checkout) {
+std::optional<std::string> git_output(const fs::path& checkout, const Strings& arguments) {
     if (!path_exists(checkout / ".git")) {
-        return "";
+        return std::nullopt;
     }
-    const auto git = [&](const Strings& arguments) {
-        Command command{{"git"}, {{"GIT_OPTIONAL_LOCKS", "0"}}, checkout};
-        append(command.arguments, arguments);
-        const auto outcome = run_process(command, {std::chrono::minutes(1)});
-        return outcome.ok() ? std::string(trim(outcome.out)) : "";
-    };
-    const auto commit = git({"rev-parse", "HEAD"});
-    return commit + (commit.empty() || git({"status", "--porcelain", "--untracked-files=no"}).empty() ? "" : "-dirty");
+    Command command{{"git"}, {{"GIT_OPTIONAL_LOCKS", "0"}}, checkout};
+    append(command.arguments, arguments);
+    const auto outcome = run_process(command, {std::chrono::minutes(1)});
+    return outcome.ok() ? std::optional(outcome.out) : std::nullopt;
+}
+
+std::string git_commit(const fs::path& checkout) {
+    const std::string commit(trim(git_output(checkout, {"rev-parse", "HEAD"}).value_or("")));
+    const auto changes = git_output(checkout, {"status", "--porcelain", "--untracked-files=no"}).value_or("");
+    return commit + (commit.empty() || changes.empty() ? "" : "-dirty");
 }
 
 }  // namespace tensorup

@@ -22,4 +22,7 @@ std::optional<std::string> hermetic_cuda_release(const fs::path& checkout, const
 /// The commit, with "-dirty" after it if there are edits; empty where git does not say.
 std::string git_commit(const fs::path& checkout);
 
+/// Nothing unless the checkout is a git repository and git succeeds.
+std::optional<std::string> git_output(const fs::path& checkout, const Strings& arguments);
+
 }  // namespace tensorup

@@ -111,7 +111,7 @@ Findings check_build(const BuildOptions& options, const BuildSetup& setup, const
     append(findings, check_build_resources(options, setup));
     append(findings, check_target(options, setup, bazel_options));
     // While a build has the checkout, its files are not the user's.
-    if (!setup.checkout.empty() && !Loan::is_open(setup.checkout)) {
+    if (!setup.checkout.empty() && !CheckoutBackup::is_open(setup.checkout)) {
         append(findings, work_out_changes(setup.checkout, options.patches, recipes, values).findings);
     }
     if (setup.is_here && !options.dry_run) {

@@ -1,6 +1,7 @@
 // Bazel has the last word on what is needed: a build uses only some of the archives that its checkout declares, and the
 // user's settings may replace others. So it is first let try with downloads off, and asked again after a fetch.
 
+#include "base/credentials.h"
 #include "jobs/build/build_run.h"
 #include "jobs/fetch/fetch.h"
 #include "os/sha256.h"
@@ -64,8 +65,8 @@ Result<> BuildRun::fetch_everything() {
     const auto& setup = result.setup;
     auto flags = values().list("flags");
     append(flags, options_.extra);
-    const auto purpose =
-        sha256(join(flags, "\n") + values().word("targets") + values().word("rc_files") + to_utf8(options_.cache));
+    const auto purpose = sha256(hide_placeholders(join(flags, "\n")) + values().word("targets") +
+                                values().word("rc_files") + to_utf8(options_.cache));
     if (journal_.fetched_for == purpose) {
         set_fact("fetch_flags", journal_.fetch_flags);
         return {};

@@ -1,3 +1,5 @@
+#include "bazel/secret_flags.h"
+#include "jobs/build/build_record.h"
 #include "jobs/build/build_run.h"
 #include "os/entries.h"
 
@@ -11,7 +13,7 @@ Strings results_in(std::string_view output) {
     for (const auto& line : split_lines(output)) {
         in_list = line.ends_with(" up-to-date:") || (in_list && line.starts_with("  "));
         if (in_list && line.starts_with("  ") && !has(files, trim(line))) {
-            files.emplace_back(trim(line));
+            files.push_back(resolve_secrets(trim(line)).reveal());
         }
     }
     return files;
@@ -36,6 +38,12 @@ Result<> BuildRun::deliver(const fs::path& from, const fs::path& to) {
     }
     std::error_code ignored;
     fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add, ignored);
+    if (path_exists(to) && !same_content(to, copy) && !recorded_hashes(options_.out).contains(sha256_of_file(to))) {
+        const auto beside = unused_name(to, ".before-tensorup");
+        TRY(move_path(to, beside));
+        result.findings.push_back(
+            warning(cause::kept, say("build.set-aside", {{"path", to_utf8(to)}, {"new", to_utf8(beside)}})));
+    }
     TRY(move_path(copy, to));
     result.files.push_back({to, sha256_of_file(to)});
     return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fetch/download.h"
+#include "jobs/build/source_edits.h"
 #include "plan/request.h"
 
 namespace tensorup {
@@ -21,6 +22,9 @@ struct BuildOptions {
     std::string reference;
     std::string source_sha256;
     std::vector<Patch> patches;
+    /// For --repeat: the edits that the source must have, unless the user has named another source.
+    std::optional<SourceEdits> recorded_edits;
+    bool may_differ_from_record = false;
 
     bool lite = false;
     Strings targets;

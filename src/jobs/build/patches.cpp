@@ -27,6 +27,13 @@ bool is_for_eigen(const Patch& patch) {
     });
 }
 
+/// Whole or not at all.
+Result<> place_copy(const fs::path& from, const fs::path& to) {
+    const auto copy = unused_name(from, ".copy");
+    const auto code = copy_entry(from, copy);
+    return code ? Result<>(fail(file_error(copy, code))) : move_file(copy, to);
+}
+
 class Patcher {
   public:
     explicit Patcher(fs::path checkout) : checkout_(std::move(checkout)) {}
@@ -166,7 +173,7 @@ Changes work_out_changes(const fs::path& checkout, const std::vector<Patch>& pat
     return patcher.changes;
 }
 
-Result<> make_changes(const Changes& changes, const fs::path& checkout, const fs::path& store, Loan& loan) {
+Result<> make_changes(const Changes& changes, const fs::path& checkout, const fs::path& store, CheckoutBackup& backup) {
     for (const auto& [name, content] : changes.files) {
         const auto path = checkout / to_path(name);
         const auto kept = store / sha256(name + "\n" + content.value_or(""));
@@ -175,14 +182,10 @@ Result<> make_changes(const Changes& changes, const fs::path& checkout, const fs
         const auto rights = fs::status(path, unknown).permissions();
         TRY(content && !unknown && (rights & fs::perms::owner_exec) != fs::perms::none ? make_executable(kept)
                                                                                        : Result<>());
-        TRY(loan.borrow(name));
-        TRY(remove_tree(path));
-        TRY(make_folders(path.parent_path()));
-        if (const auto code = content ? copy_entry(kept, path) : std::error_code()) {
-            return fail(file_error(path, code));
-        }
+        TRY(backup.back_up(name, content ? sha256(*content) : ""));
+        TRY(content ? place_copy(kept, path) : remove_tree(path));
     }
-    return loan.seal();
+    return {};
 }
 
 }  // namespace tensorup

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/build/loan.h"
+#include "jobs/build/checkout_backup.h"
 #include "jobs/build/options.h"
 #include "jobs/build/values.h"
 
@@ -30,6 +30,6 @@ Changes work_out_changes(const fs::path& checkout, const std::vector<Patch>& pat
 
 /// Each changed file is kept in `store` and copied from there, so that it has the same time in every run and CMake does
 /// not compile again what depends on it.
-Result<> make_changes(const Changes& changes, const fs::path& checkout, const fs::path& store, Loan& loan);
+Result<> make_changes(const Changes& changes, const fs::path& checkout, const fs::path& store, CheckoutBackup& backup);
 
 }  // namespace tensorup

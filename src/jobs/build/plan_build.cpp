@@ -58,7 +58,7 @@ Result<> take_own_compiler(const BuildOptions& options, Machine& builder) {
     }
     if (!own && host_os() == Os::linux) {
         const auto banner =
-            run_process({{to_utf8(options.compiler), "--version"}, {{"LC_ALL", "C"}}}, {std::chrono::seconds(30)});
+            run_probe({{to_utf8(options.compiler), "--version"}, {{"LC_ALL", "C"}}}, std::chrono::seconds(30));
         const auto version = banner.ok() ? version_in_banner(banner.out) : std::nullopt;
         own = version ? std::optional(
                             Tool{contains(banner.out, "clang") ? "clang" : "gcc", version, to_utf8(options.compiler)})

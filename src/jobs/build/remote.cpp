@@ -2,6 +2,7 @@
 // small action there, which proves the reach, the API version, the credentials and that there is a worker.
 
 #include "base/decode.h"
+#include "bazel/secret_flags.h"
 #include "jobs/build/checks.h"
 #include "jobs/fetch/platform.h"
 
@@ -108,7 +109,7 @@ Findings check_remote(const BuildOptions& options, const BuildSetup& setup, cons
             return {written.error()};
         }
     }
-    const auto outcome = run_process(remote_trial(setup.values, connection, scratch), {remote_patience});
+    const auto outcome = run_with_private_flags(remote_trial(setup.values, connection, scratch), {remote_patience});
     // Bazel 7 only warns of a cache that it cannot reach.
     if (!outcome.ok() || contains(outcome.err, "UNAVAILABLE")) {
         findings.push_back(why_not_remote(outcome, url, setup.values.word("bazel_version")));

@@ -1,5 +1,6 @@
 #include "jobs/build/setup.h"
 
+#include "base/credentials.h"
 #include "jobs/build/checkout.h"
 #include "jobs/build/patches.h"
 #include "jobs/fetch/source.h"
@@ -104,7 +105,7 @@ void name_work_folder(const BuildOptions& options, BuildSetup& setup) {
     }
     // CMake keeps a setting that is no longer given, and does not notice a file that goes back to an older one.
     if (setup.facts.is("cmake")) {
-        append(parts, options.extra);
+        std::transform(options.extra.begin(), options.extra.end(), std::back_inserter(parts), hide_placeholders);
         parts.push_back(variable("CMAKE_TOOLCHAIN_FILE").value_or(""));
         for (const auto& patch : options.patches) {
             parts.push_back(patch.diff);

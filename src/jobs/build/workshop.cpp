@@ -1,8 +1,10 @@
 #include "jobs/build/workshop.h"
 
-#include "bazel/bazelrc.h"
+#include "base/credentials.h"
+#include "bazel/secret_flags.h"
 #include "jobs/build/meter.h"
 #include "jobs/failure.h"
+#include "jobs/install/installer_caches.h"
 #include "jobs/install/installer_runner.h"
 #include "jobs/install/settings.h"
 #include "os/entries.h"
@@ -26,25 +28,25 @@ Outcome Workshop::attempt(const Step& step, bool metered) {
         return {.ending = Ending::interrupted};
     }
     stage(step.title);
-    log_ << "\n$ " << command_line(without_secrets(step.command.arguments), Shell::sh) << '\n' << std::flush;
+    log_ << "\n$ " << hide_passwords(command_line(step.command.arguments, Shell::sh)) << '\n' << std::flush;
     const auto start = std::chrono::steady_clock::now();
     const auto elapsed = [&] {
         return std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start);
     };
     BuildMeter meter;
     std::chrono::seconds shown{0};
-    return run_process(step.command, {.on_line =
-                                          [&](std::string_view line) {
-                                              output(line);
-                                              meter.read(line, elapsed());
-                                          },
-                                      .on_wait =
-                                          [&] {
-                                              if (metered && elapsed() > shown) {
-                                                  shown = elapsed();
-                                                  progress_.meter(meter.part(), meter.words(shown));
-                                              }
-                                          }});
+    return run_with_private_flags(step.command, {.on_line =
+                                                     [&](std::string_view line) {
+                                                         output(line);
+                                                         meter.read(line, elapsed());
+                                                     },
+                                                 .on_wait =
+                                                     [&] {
+                                                         if (metered && elapsed() > shown) {
+                                                             shown = elapsed();
+                                                             progress_.meter(meter.part(), meter.words(shown));
+                                                         }
+                                                     }});
 }
 
 Finding Workshop::why(const Outcome& outcome, const Step& step) const {
@@ -68,6 +70,7 @@ bool Workshop::has_uv(const IndexSettings& index) {
 }
 
 Result<> Workshop::run_installers(const Steps& steps, const IndexSettings& index) {
+    TRY(prepare_installer_caches(steps));
     return InstallerRunner(catalog_, here_, index_settings({}, index), *this).run(steps);
 }
 

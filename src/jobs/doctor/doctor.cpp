@@ -3,9 +3,9 @@
 #include <future>
 
 #include "jobs/install/package_installer.h"
-#include "jobs/install/transaction.h"
 #include "jobs/record.h"
 #include "jobs/scripts.h"
+#include "jobs/transaction/transaction.h"
 #include "machine/probe.h"
 #include "os/system.h"
 #include "runner/shell.h"

@@ -2,6 +2,7 @@
 
 #include "base/decode.h"
 #include "bazel/rules_log.h"
+#include "bazel/secret_flags.h"
 #include "os/entries.h"
 
 namespace tensorup {
@@ -68,7 +69,7 @@ Result<BazelAnswer> BazelAsker::ask(const std::vector<fs::path>& rc_files, const
     command.arguments.emplace_back("--");
     append(command.arguments, targets);
     const auto outcome =
-        run_process(command, {std::chrono::hours(1), [&](std::string_view line) { progress.output(line); }});
+        run_with_private_flags(command, {std::chrono::hours(1), [&](std::string_view line) { progress.output(line); }});
     if (outcome.ending == Ending::interrupted) {
         return fail(cause::interrupted, say("os.interrupted"));
     }

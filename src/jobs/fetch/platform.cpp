@@ -31,10 +31,6 @@ bool FetchPlatform::is_here() const {
     return os == host_os() && arch == FetchPlatform().arch;
 }
 
-bool starts_with_any(std::string_view name, const Strings& starts) {
-    return std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return name.starts_with(start); });
-}
-
 bool is_on_demand(const Archive& archive, const FetchPlatform& platform, const FetchKnowledge& knowledge) {
     if (archive.origin == Archive::Origin::checkout || archive.origin == Archive::Origin::asked || archive.is_read) {
         return false;

@@ -24,8 +24,6 @@ struct FetchPlatform {
     bool is_here() const;
 };
 
-bool starts_with_any(std::string_view name, const Strings& starts);
-
 /// Whether an archive is left until Bazel asks for it. The checkout's own never are.
 bool is_on_demand(const Archive& archive, const FetchPlatform& platform, const FetchKnowledge& knowledge);
 

@@ -2,8 +2,10 @@
 
 #include "fetch/archive.h"
 #include "jobs/failure.h"
+#include "jobs/install/installer_caches.h"
 #include "jobs/install/settings.h"
 #include "machine/probe_pythons.h"
+#include "os/secrets.h"
 #include "os/sha256.h"
 #include "python/marker.h"
 
@@ -35,14 +37,15 @@ std::map<std::string, fs::path> locked_among(const std::map<std::string, fs::pat
 }  // namespace
 
 bool WheelFetcher::applies(const Requirement& requirement) const {
-    const bool is_local = !requirement.location.empty() && !requirement.location.starts_with("http");
+    const bool is_local = !requirement.location.empty() && !requirement.location.starts_with("http") &&
+                          !requirement.location.starts_with("${");
     return !is_local &&
            marker_holds(requirement.marker, platform_.os, platform_.python.value_or(Version())).value_or(true);
 }
 
 std::string WheelFetcher::key_of(const std::vector<Requirement>& requirements) const {
     return join({"pip", platform_.name(), platform_.python.value_or(Version()).series().text(),
-                 sha256(requirement_lines(requirements))},
+                 sha256(hide_placeholders(requirement_lines(requirements)))},
                 " ");
 }
 
@@ -108,7 +111,9 @@ Result<WheelFetcher::Files> WheelFetcher::run_pip(const std::vector<Requirement>
     auto asked = project.index;
     asked.proxy = downloader_.settings().http.proxy;
     asked.certificates = to_utf8(downloader_.settings().http.certificates);
-    const auto pip = configure_installers(index_settings({}, asked), asked, std::nullopt).pip;
+    auto pip = configure_installers(index_settings({}, asked), asked, std::nullopt).pip;
+    pip.variables.merge(secret_variables());
+    TRY(prepare_installer_caches({}));
     TRY(write_file(scratch / "wanted.txt", requirement_lines(requirements)));
     auto constraints = project.constraints;
     std::erase_if(constraints, [&](const Requirement& constraint) { return !applies(constraint); });

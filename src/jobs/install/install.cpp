@@ -1,14 +1,16 @@
 #include "jobs/install/install.h"
 
+#include "base/credentials.h"
 #include "fetch/cache.h"
 #include "jobs/doctor/doctor.h"
+#include "jobs/install/environment_python.h"
 #include "jobs/install/other_packages.h"
 #include "jobs/install/recovery.h"
 #include "jobs/install/second_opinion.h"
 #include "jobs/install/settings.h"
 #include "jobs/install/target.h"
-#include "jobs/install/transaction.h"
 #include "jobs/record.h"
+#include "jobs/transaction/transaction.h"
 #include "machine/probe.h"
 #include "machine/probe_pythons.h"
 #include "os/entries.h"
@@ -40,7 +42,7 @@ std::string fingerprint(const Plan& plan, const Request& request, const Catalog&
     for (const auto& requirement : request.project.requirements) {
         append(parts, requirement.location.empty() ? Strings() : Strings{stamp_of(requirement.location)});
     }
-    return sha256(join(parts, "\n\n"));
+    return sha256(hide_placeholders(join(parts, "\n\n")));
 }
 
 class InstallJob {
@@ -59,44 +61,108 @@ class InstallJob {
             TRY(check_installable(Environment::at(root_)));
         }
         if (options_.dry_run) {
+            note_leftover();
             return prepare();
         }
         auto transaction = Transaction::open(root_, progress_);
         TRY(transaction);
+        if (Transaction::is_unfinished(root_)) {
+            TRY(undo_leftover(*transaction, consent));
+        }
         TRY(prepare());
         if (result.plan.route == Route::source || !can_go_ahead()) {
             return {};
         }
         if (is_current_) {
-            const auto verification = options_.verify ? std::optional(compute()) : std::nullopt;
-            if (!verification || !may_recover_from(*verification)) {
-                result.installed = true;
-                result.verification = verification;
-                append(result.findings, verification.value_or(Verification()).findings);
-                return {};
-            }
-            is_current_ = false;
-            result.steps = installer_->steps(result.plan, request_.existing);
+            TRY(verify_current(consent));
         }
-        TRY(consent(result));
-        auto done = transaction->begin().and_then([&] { return change_environment(); });
-        if (done) {
-            result.installed = result.changed = true;
-            return transaction->commit();
+        if (is_current_) {
+            return {};
         }
-        return undo(*transaction, done.error());
+        TRY(ask(consent));
+        TRY(check_python_runs(Environment::at(root_)));
+        TRY(transaction->begin());
+        installer_->tell(transaction->observer());
+        if (const auto done = change_environment(); !done) {
+            return undo(*transaction, done.error());
+        }
+        result.installed = result.changed = true;
+        const auto kept = transaction->commit();
+        TRY(kept);
+        append(result.findings, *kept);
+        return {};
     }
 
     Installation result;
 
   private:
-    /// Makes the plan and its steps, and changes nothing.
+    /// Not twice for the same plan.
+    Result<> ask(const Consent& consent) {
+        const auto& plan = result.plan;
+        const auto proposed = plan.route == Route::none ? "" : fingerprint(plan, request_, catalog_);
+        if (agreed_ == proposed) {
+            return {};
+        }
+        TRY(consent(result));
+        agreed_ = proposed;
+        return {};
+    }
+
+    void note_leftover() {
+        if (Transaction::is_unfinished(root_)) {
+            result.leftover = Transaction::examine_leftover(root_);
+        }
+    }
+
+    /// One question serves for the undo and for the install, where that can be planned already.
+    Result<> undo_leftover(Transaction& transaction, const Consent& consent) {
+        note_leftover();
+        if (!prepare() || result.plan.route == Route::source || !can_go_ahead()) {
+            result.plan = {};
+            result.steps.clear();
+        }
+        TRY(ask(consent));
+        result.leftover.reset();
+        progress_.stage(say("install.recovering"));
+        const auto undone = transaction.roll_back();
+        TRY(undone);
+        append(result.findings, *undone);
+        return {};
+    }
+
+    /// Clears is_current_ if older packages may cure a failure.
+    Result<> verify_current(const Consent& consent) {
+        const auto environment = Environment::at(root_);
+        // The environment may have come with a stranger's repository, and its record too.
+        if (const auto record = read_record(environment);
+            options_.verify && record && record->identity != identity_of(environment)) {
+            TRY(ask(consent));
+            agreed_.reset();
+            TRY(write_record(*record));
+        }
+        const auto verification = options_.verify ? std::optional(compute()) : std::nullopt;
+        if (verification && may_recover_from(*verification)) {
+            is_current_ = false;
+            result.steps = installer_->steps(result.plan, request_.existing);
+            return {};
+        }
+        result.installed = true;
+        result.verification = verification;
+        append(result.findings, verification.value_or(Verification()).findings);
+        return {};
+    }
+
+    /// Makes the plan and its steps. It changes nothing, and runs nothing from the environment.
     Result<> prepare() {
         const auto& target = options_.machine;
         if (target && !target->os_kind.empty() && target->os_kind != os_name(host_os()) && !options_.dry_run) {
             return fail(cause::bad_input, say("install.other-system", {{"system", target->os_kind}}));
         }
-        TRY(bind_to_environment(request_, Environment::at(root_)));
+        request_ = options_.request;
+        result.steps.clear();
+        if (!result.leftover || !result.leftover->removes_environment) {
+            TRY(bind_to_environment(request_, Environment::at(root_)));
+        }
         auto probed = probe_machine(catalog_);
         here_ = std::move(probed.machine);
         result.request = request_;
@@ -123,7 +189,7 @@ class InstallJob {
             PackageInstaller::Options{asked, options_.offline, older_there ? target->glibc.value : std::nullopt,
                                       !options_.repair},
             here_, catalog_, progress_);
-        is_current_ = plan.route != Route::none && is_current();
+        is_current_ = plan.route != Route::none && !result.leftover && is_current();
         if (plan.route != Route::none && !is_current_) {
             result.steps = installer_->steps(plan, request_.existing);
             check_space();
@@ -258,9 +324,15 @@ class InstallJob {
         if (result.plan.keeps_tensorflow) {
             return {};  // The record of what was planned still holds.
         }
-        const Record record{fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(),
-                            packages_now()};
-        return write_record(Environment::at(root_), record);
+        return write_record(
+            {fingerprint(result.plan, request_, catalog_), result.plan.gpu, starts_slowly(), packages_now()});
+    }
+
+    Result<> write_record(Record record) {
+        const auto environment = Environment::at(root_);
+        TRY(installer_->write(identity_file(environment)));
+        record.identity = identity_of(environment);
+        return installer_->write(record_to_write(environment, record));
     }
 
     bool starts_slowly() const {
@@ -299,11 +371,24 @@ class InstallJob {
     }
 
     Result<> undo(Transaction& transaction, const Finding& why) {
-        result.findings.push_back(why);
+        // A failed verification has told its own cause.
+        if (why.cause != cause::rolled_back) {
+            result.findings.push_back(why);
+        }
         progress_.stage(request_.existing ? say("install.restoring", {{"env", to_utf8(root_)}})
                                           : say("install.removing", {{"env", to_utf8(root_)}}));
-        return transaction.roll_back().map_error(
-            [](const Finding& f) { return f.with_fix(say("install.undo-later")); });
+        const auto undone = transaction.roll_back();
+        if (!undone) {
+            return fail(undone.error().with_fix(say("install.undo-later")));
+        }
+        append(result.findings, *undone);
+        if (request_.existing || !undone->empty()) {
+            const Text root = to_utf8(root_);
+            result.findings.push_back(note(cause::rolled_back, undone->empty()
+                                                                   ? say("undo.done", {{"env", root}})
+                                                                   : say("undo.done-but", {{"env", root}})));
+        }
+        return {};
     }
 
     const InstallOptions& options_;
@@ -314,11 +399,24 @@ class InstallJob {
     Machine here_;
     std::optional<PackageInstaller> installer_;
     bool is_current_ = false;
+    /// The fingerprint of the plan that the user has agreed to.
+    std::optional<std::string> agreed_;
     /// What the files showed before the verification.
     Findings foreseen_;
 };
 
 }  // namespace
+
+Result<Findings> undo_killed_run(const fs::path& environment, Progress& progress, const Consent& consent) {
+    auto transaction = Transaction::open(environment, progress);
+    TRY(transaction);
+    if (!Transaction::is_unfinished(environment)) {
+        return Findings();
+    }
+    TRY(consent({.layout = {host_os(), to_utf8(environment)}, .leftover = Transaction::examine_leftover(environment)}));
+    progress.stage(say("install.recovering"));
+    return transaction->roll_back();
+}
 
 Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress,
                      const Consent& consent) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
+#include "jobs/transaction/transaction.h"
 #include "jobs/verify/verify.h"
 #include "plan/plan.h"
 
@@ -35,13 +36,19 @@ struct Installation {
     std::optional<Verification> verification;
     /// Those of the install and its verification. The plan has its own.
     Findings findings;
+    /// Of a run that was killed there, for as long as that is not undone.
+    std::optional<Transaction::Leftover> leftover;
 };
 
-/// Shows the plan and its steps. Gives leave to carry them out, or fails with the reason not to.
+/// Shows the leftover, the plan and its steps, as far as there are any. Gives leave to carry them out, or fails with
+/// the reason not to.
 using Consent = std::function<Result<>(const Installation& proposed)>;
 
-/// Plans, asks, installs and verifies. After a failure the environment is as it was, except that a complete new one
+/// Plans, asks, installs and verifies. After a failure its changes are undone, except that a complete new environment
 /// is kept when only its verification failed.
 Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress, const Consent& consent);
+
+/// Only the first part of that: asks, and undoes what a killed run left. Gives warnings on what is kept.
+Result<Findings> undo_killed_run(const fs::path& environment, Progress& progress, const Consent& consent);
 
 }  // namespace tensorup

@@ -66,8 +66,9 @@ Result<> InstallerRunner::run_once(const Steps& steps) {
         }
         return finding;
     };
-    return Runner{progress_, [&](const std::string& name) { return find(name); }, diagnose, private_->folder()}.run(
-        steps);
+    return Runner{progress_, [&](const std::string& name) { return find(name); }, diagnose, private_->folder(),
+                  observer}
+        .run(steps);
 }
 
 Result<> InstallerRunner::run(const Steps& steps) {

@@ -26,6 +26,8 @@ class InstallerRunner {
     };
     const Failure& last_failure() const { return failure_; }
 
+    StepObserver* observer = nullptr;
+
   private:
     Result<> prepare();
     Result<> add_private_settings(Steps& steps);

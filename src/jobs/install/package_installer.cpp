@@ -1,5 +1,6 @@
 #include "jobs/install/package_installer.h"
 
+#include "jobs/install/installer_caches.h"
 #include "jobs/install/settings.h"
 
 namespace tensorup {
@@ -10,6 +11,21 @@ std::string host_and_path(const std::string& url) {
     const auto at = url.rfind('@');
     const auto start = at != std::string::npos ? at + 1 : url.find("://") + 3;
     return url.substr(start, url.find_last_not_of('/') + 1 - start);
+}
+
+/// uv's installs among `steps`, made to fetch these packages anew.
+Steps reinstall_steps(Steps steps, const Strings& packages) {
+    std::erase_if(steps, [](const Step& step) {
+        const auto& words = step.command.arguments;
+        return words.size() < 3 || words[0] != "uv" || words[2] != "install";
+    });
+    for (auto& step : steps) {
+        step.command.variables["UV_NO_CACHE"] = "true";
+        for (const auto& name : packages) {
+            step.command.arguments.push_back("--reinstall-package=" + name);
+        }
+    }
+    return steps;
 }
 
 }  // namespace
@@ -26,6 +42,8 @@ PackageInstaller::PackageInstaller(Layout layout, Options options, const Machine
     } else {
         guards_.constraints = is_file(to_path(layout_.known_breaks_file()));
     }
+    guards_.users_lines =
+        users_constraint_lines(read_text(to_path(layout_.known_breaks_file()), 4U << 20U).value_or(""));
 }
 
 Installers PackageInstaller::installers() const {
@@ -83,7 +101,7 @@ Result<> PackageInstaller::run(const std::function<Steps()>& write_steps, Packag
         const auto& steps = last_steps_ = write_steps();
         // Asked for first, since a step that has another way would not tell that uv is missing.
         const auto uv = calls(steps, "uv") ? runner_.find("uv") : Result<std::string>();
-        auto done = uv ? runner_.run(steps) : fail(uv.error());
+        auto done = uv ? run_and_check(steps) : fail(uv.error());
         if (done || done.error().cause == cause::interrupted || done.error().cause == cause::disk_full) {
             return done;
         }
@@ -91,6 +109,23 @@ Result<> PackageInstaller::run(const std::function<Steps()>& write_steps, Packag
             return done;
         }
     }
+}
+
+Result<> PackageInstaller::run_and_check(const Steps& steps) {
+    const auto cache_may_be_edited = prepare_installer_caches(steps);
+    TRY(cache_may_be_edited);
+    const NewPackages installed(to_path(layout_.root));
+    TRY(runner_.run(steps));
+    if (const auto damaged = *cache_may_be_edited ? installed.damaged() : Strings(); !damaged.empty()) {
+        TRY(runner_.run(reinstall_steps(steps, damaged)));
+        // Some wheels list wrong hashes, and that is not the cache's fault.
+        if (installed.damaged() != damaged) {
+            warnings.push_back(
+                warning(cause::stale_cache, say("install.edited-cache", {{"packages", join(damaged, ", ")}}))
+                    .with_fix(say("install.edited-cache-fix")));
+        }
+    }
+    return installed.conceal_addresses();
 }
 
 bool PackageInstaller::give_up_uv(const Finding& why) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jobs/install/installer_runner.h"
+#include "jobs/install/new_packages.h"
 #include "plan/steps.h"
 #include "python/package_set.h"
 
@@ -21,6 +22,8 @@ class PackageInstaller {
 
     PackageInstaller(Layout layout, Options options, const Machine& here, const Catalog& catalog, Progress& progress);
 
+    void tell(StepObserver& observer) { runner_.observer = &observer; }
+
     Steps steps(const Plan& plan, const std::optional<ExistingEnvironment>& existing) const;
 
     /// Leaves in `plan` only the ceilings and optional packages that could be kept.
@@ -31,6 +34,8 @@ class PackageInstaller {
 
     /// Puts in exactly these versions.
     Result<> restore(const Plan& plan, const std::vector<InstalledPackage>& packages, Reinstall reinstall);
+
+    Result<> write(const FileToWrite& file) { return runner_.run({{.file = file}}); }
 
     PackageSet packages(const Plan& plan) const { return read_package_set(layout_, *plan.python); }
     const Layout& layout() const { return layout_; }
@@ -46,6 +51,7 @@ class PackageInstaller {
   private:
     Installers installers() const;
     Result<> run(const std::function<Steps()>& write_steps, Packages& packages);
+    Result<> run_and_check(const Steps& steps);
     bool give_up_uv(const Finding& why);
     bool drop_dead_index();
     bool loosen(Packages& packages);

@@ -1,6 +1,7 @@
 #include "jobs/install/private_settings.h"
 
 #include "os/http.h"
+#include "os/secrets.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -53,10 +54,11 @@ Result<Variables> PrivateSettings::variables_for(const std::string& installer) {
     if (installer == "micromamba") {
         return micromamba_variables();
     }
+    auto variables = secret_variables();
     if (installer == "uv" && !certificates_.empty()) {
-        return Variables{{"SSL_CERT_FILE", to_utf8(certificates_)}};
+        variables["SSL_CERT_FILE"] = to_utf8(certificates_);
     }
-    return Variables();
+    return variables;
 }
 
 /// A home of its own, with copies of all that it reads in the real one. CONDARC could name only one of those files.

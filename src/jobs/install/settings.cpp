@@ -3,6 +3,7 @@
 #include "fetch/cache.h"
 #include "os/http.h"
 #include "os/proxy.h"
+#include "os/secrets.h"
 #include "os/system.h"
 #include "python/environment.h"
 #include "python/pip_config.h"
@@ -27,7 +28,12 @@ Strings uv_platform(const Version& glibc) {
 
 /// micromamba writes into the home folder and cannot be told not to. See private_settings.h for the home that it gets.
 Variables micromamba_variables(const fs::path& cache, const IndexSettings& settings) {
-    Variables variables = {{"XDG_CACHE_HOME", to_utf8(cache)}};
+    // It copies files, for the same reason as uv, and unpacks again a package of its cache that was changed.
+    Variables variables = {{"XDG_CACHE_HOME", to_utf8(cache)},
+                           {"MAMBA_ALWAYS_COPY", "true"},
+                           {"MAMBA_ALWAYS_SOFTLINK", "false"},
+                           {"MAMBA_SAFETY_CHECKS", "enabled"},
+                           {"MAMBA_EXTRA_SAFETY_CHECKS", "true"}};
     if (host_os() == Os::windows) {
         variables["APPDATA"] = variables["LOCALAPPDATA"] = to_utf8(cache);
     }
@@ -51,11 +57,11 @@ void follow_uv_settings(Variables& uv, const IndexSettings& asked) {
         uv.erase("UV_DEFAULT_INDEX");
     }
     if (const auto own = variable("UV_INDEX"); own && uv.contains("UV_INDEX")) {
-        uv["UV_INDEX"] = *own + " " + uv["UV_INDEX"].value_or("");
-    }
-    // Links into the cache would break the environment when that is deleted.
-    if (variable("UV_LINK_MODE").value_or(config.link_mode) == "symlink") {
-        uv["UV_LINK_MODE"] = "copy";
+        auto urls = split(*own, " ");
+        std::transform(urls.begin(), urls.end(), urls.begin(), conceal_url);
+        const auto ours = uv["UV_INDEX"].value_or("");
+        urls.insert(asked.preferred_index_urls.empty() ? urls.end() : urls.begin(), ours);
+        uv["UV_INDEX"] = join(urls, " ");
     }
 }
 
@@ -72,7 +78,7 @@ void use_proxy(const std::optional<Proxy>& proxy, Variables& variables) {
     for (const auto& [name, value] :
          {std::pair("HTTP_PROXY", http), {"HTTPS_PROXY", https}, {"NO_PROXY", exceptions}}) {
         if (!value.empty()) {
-            variables[name] = value;
+            variables[name] = conceal_proxy(value);
         }
     }
 }
@@ -105,9 +111,16 @@ Installers configure_installers(const IndexSettings& settings, const IndexSettin
     follow_uv_settings(uv, asked);
     // Our own --constraint would take the place of this variable.
     for (const auto& file : split(variable("UV_CONSTRAINT").value_or(""), " ")) {
-        append(installers.uv.arguments,
-               {"--constraint", contains(file, "://") ? file : as_url(to_utf8(absolute_path(to_path(file))))});
+        const auto url = contains(file, "://") ? conceal_url(file) : as_url(to_utf8(absolute_path(to_path(file))));
+        if (has_secrets(url)) {
+            installers.uv.option_lines.push_back("--constraint " + url);
+        } else {
+            append(installers.uv.arguments, {"--constraint", url});
+        }
     }
+    // With links, an edit in one environment would show in the cache and in all others. A file system that can clone
+    // a file does so for a copy.
+    uv["UV_LINK_MODE"] = "copy";
     trust_system_certificates(uv);
     const auto cache = cache_folder();
     set_unless_user_did(uv, "UV_CACHE_DIR", to_utf8(cache / "uv"));
@@ -150,18 +163,12 @@ IndexSettings with_fetched_wheels(IndexSettings asked, const fs::path& download_
 
 void adapt_to_environment(Installers& installers, const Layout& layout) {
     installers.pip.variables.merge(activation_variables(layout));
-    // OneDrive refuses a file that has a hard link elsewhere, and a synced one spoils uv's cache for other folders too.
-    for (const char* name : {"OneDrive", "OneDriveCommercial", "OneDriveConsumer"}) {
-        if (const auto synced = variable(name); synced && lower(layout.root).starts_with(lower(*synced))) {
-            set_unless_user_did(installers.uv.variables, "UV_LINK_MODE", "copy");
-        }
-    }
 }
 
 Guards guards_for(const Layout& layout, const IndexSettings& settings) {
     const bool has_uv = layout.os == Os::linux && find_program("uv");
     return {.constraints = true,
-            .pip_config = !path_exists(to_path(layout.pip_config())),
+            .pip_config = !path_exists(to_path(layout.pip_config())) && !has_secrets(join(settings.constraints, " ")),
             .users_constraints = settings.constraints,
             .uv_wrapper = has_uv && !path_exists(to_path(layout.path({"bin", "uv"})))};
 }

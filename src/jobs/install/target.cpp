@@ -1,7 +1,6 @@
 #include "jobs/install/target.h"
 
-#include "machine/probe.h"
-#include "machine/probe_pythons.h"
+#include "jobs/install/environment_python.h"
 #include "python/package_set.h"
 
 namespace tensorup {
@@ -15,27 +14,6 @@ bool has_conda_tensorflow(const Environment& environment) {
         parts.resize(parts.size() > 2 ? parts.size() - 2 : 0);
         return is_tensorflow(join(parts, "-")) || join(parts, "-") == "tensorflow-base";
     });
-}
-
-/// Runs its interpreter once. The failure says why that gave no answer.
-Result<Python> python_of(const Environment& environment) {
-    const Text root = to_utf8(environment.root);
-    const auto broken = error(cause::broken_install, say("verify.no-python", {{"env", root}}));
-    const auto program = environment.python();
-    if (!program) {
-        return fail(broken.with_fix(say("sign.broken-fix")));
-    }
-    // A virus scanner or a folder in the cloud can hold up a healthy one for long.
-    const auto [python, outcome] = ask_python(*program, probe_time_limit() * 12);
-    if (python.version) {
-        return python;
-    }
-    if (outcome.ending == Ending::timed_out) {
-        return fail(cause::timeout, say("probe.no-answer", {{"what", python.path}}));
-    }
-    const auto lines = split(outcome.detail + "\n" + outcome.err, "\r\n");
-    return fail((lines.empty() ? broken : broken.with_evidence(lines.back().substr(0, 300)))
-                    .with_fix(say("install.python-fix")));
 }
 
 }  // namespace
@@ -65,7 +43,7 @@ Result<> bind_to_environment(Request& request, const Environment& environment) {
         return {};
     }
     const Text root = to_utf8(environment.root);
-    const auto answer = python_of(environment);
+    const auto answer = read_environment_python(environment);
     TRY(answer);
     const auto& python = *answer;
     if (!request.python.contains(*python.version)) {

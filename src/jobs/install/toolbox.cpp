@@ -20,7 +20,7 @@ fs::path own_copy(const std::string& name) {
 }
 
 Finding why_it_does_not_run(const fs::path& program, const Installer& installer, const Machine& machine) {
-    const auto outcome = run_process({{to_utf8(program), "--version"}}, {.time_limit = probe_time_limit()});
+    const auto outcome = run_probe({{to_utf8(program), "--version"}}, probe_time_limit());
     const auto detail = outcome.ending == Ending::timed_out
                             ? say("tools.no-answer")
                             : Text(outcome.detail.empty() ? std::string(trim(outcome.out + outcome.err)).substr(0, 200)

@@ -1,6 +1,8 @@
-#include "jobs/fetch/upkeep.h"
+#include "jobs/fetch/cache_gc.h"
 
 #include "bazel/declarations.h"
+#include "jobs/fetch/cache_contents.h"
+#include "jobs/transaction/installed_files.h"
 #include "os/entries.h"
 #include "os/system.h"
 
@@ -42,12 +44,26 @@ std::vector<CachePart> survey_cache(const DownloadCache& cache, bool with_instal
                                     {"partial", cache.own("partial")},
                                     {"bazel", cache.own("programs")},
                                     {"indexes", cache.own("declarations")}};
-    append(parts, with_installers ? installer_parts() : std::vector<CachePart>());
-    if (with_installers) {
-        parts.push_back({"builds", cache_folder() / "build"});
-    }
     for (auto& part : parts) {
         measure_tree(part.folder, false, part);
+    }
+    for (auto& part : with_installers ? installer_parts() : std::vector<CachePart>()) {
+        for (const auto& entry : installer_cache_entries(part.name)) {
+            measure_tree(entry, false, part);
+        }
+        parts.push_back(part);
+    }
+    if (with_installers) {
+        auto& builds = parts.emplace_back(CachePart{"builds", cache_folder() / "build"});
+        const auto ours = build_cache_entries();
+        for (const auto& entry : ours) {
+            measure_tree(entry, false, builds);
+        }
+        for (const auto& source : list_folder(builds.folder)) {
+            if (is_file(source / ".tensorup-source")) {
+                measure_tree(source, false, builds);
+            }
+        }
     }
     measure_tree(cache.own("wheels"), true, parts[0]);
     measure_tree(cache.own("distdir"), true, parts[0]);
@@ -100,14 +116,13 @@ Pruning choose_for_pruning(const DownloadCache& cache, bool with_installers, std
         }
     }
     for (const auto& part : with_installers && !days ? installer_parts() : std::vector<CachePart>()) {
-        if (path_exists(part.folder)) {
-            take(part.folder, false);
+        for (const auto& entry : installer_cache_entries(part.name)) {
+            take(entry, false);
         }
     }
-    for (const auto& entry : with_installers ? list_folder(cache_folder() / "build") : std::vector<fs::path>()) {
-        // A source may hold the user's edits. What has no log is shared by the builds, and does not tell its last use.
-        const auto log = entry / "build.log";
-        if (!path_exists(entry / ".tensorup-source") && (!days || (is_file(log) && is_old(log)))) {
+    for (const auto& entry : with_installers ? build_cache_entries() : std::vector<fs::path>()) {
+        // What has no log is shared by the builds, and does not tell its last use.
+        if (const auto log = entry / "build.log"; !days || (is_file(log) && is_old(log))) {
             take(entry, false);
         }
     }
@@ -121,6 +136,14 @@ Findings prune(const Pruning& pruning) {
         allow_removal(path);
         if (const auto removed = remove_tree(path); !removed) {
             findings.push_back(removed.error());
+        }
+    }
+    // The folders that held them, if they are now empty.
+    for (const auto& path : pruning.paths) {
+        auto folder = path.parent_path();
+        while (!name_below(cache_folder(), folder).empty() && look_at(folder).kind == EntryKind::folder &&
+               folder_entries(folder).empty() && !remove_entry(folder)) {
+            folder = folder.parent_path();
         }
     }
     return findings;

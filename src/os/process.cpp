@@ -1,0 +1,34 @@
+#include "os/process.h"
+
+#include "os/child_output.h"
+#include "os/secrets.h"
+
+namespace tensorup {
+
+Outcome run_process(const Command& command, const RunOptions& options) {
+    auto resolved = command;
+    for (auto& [name, value] : resolved.variables) {
+        if (value && has_secrets(*value)) {
+            value = resolve_secrets(*value).reveal();
+            resolved.gets_secrets = true;
+        }
+    }
+    if (!resolved.gets_secrets) {
+        return run_child(command, options);
+    }
+    auto concealing = options;
+    if (options.on_line) {
+        concealing.on_line = [&](std::string_view line) { options.on_line(conceal_known_secrets(line)); };
+    }
+    auto outcome = run_child(resolved, concealing);
+    outcome.out = conceal_known_secrets(outcome.out);
+    outcome.err = conceal_known_secrets(outcome.err);
+    return outcome;
+}
+
+Outcome run_probe(Command command, std::chrono::milliseconds time_limit) {
+    command.folder = absolute_path(to_path(command.arguments.at(0))).root_path();
+    return run_process(command, {.time_limit = time_limit});
+}
+
+}  // namespace tensorup
