@@ -85,6 +85,7 @@ TEST_F(Undo, KnowsAHalfCopiedPackageByTheInstallersCache) {
         auto killed = begun();
         uninstall("lib", "1");
         write(site("half/big.so"), "0123");
+        write(site("half/.tmpA1b2C3"), "01");
         write(site("half/mine.py"), "mine");
         killed.observer().after();
     }
@@ -92,6 +93,26 @@ TEST_F(Undo, KnowsAHalfCopiedPackageByTheInstallersCache) {
     EXPECT_TRUE(path_exists(folder() / site("half/big.so")));
     EXPECT_TRUE(next.roll_back());
     expected[site("half/mine.py")] = "mine";
+    EXPECT_EQ(everything(), expected);
+}
+
+TEST_F(Undo, KnowsAHalfCopiedCondaPackageWhereverTheCacheKeepsIt) {
+    write("env/conda-meta/history", "");
+    auto expected = everything();
+    for (const std::string package : {"flat", "https/mirror/conda-forge/linux-64/nested"}) {
+        write("mamba/pkgs/" + package + "/info/index.json", "{}");
+        write("mamba/pkgs/" + package + "/share/" + package.substr(0, 4), "0123456789");
+    }
+    auto transaction = opened();
+    EXPECT_TRUE(transaction.begin());
+    const Command mamba{{"micromamba", "install", "lib"}, {{"MAMBA_ROOT_PREFIX", to_utf8(folder() / "mamba")}}};
+    EXPECT_TRUE(transaction.observer().before({.command = mamba, .changes_packages = true}));
+    for (const std::string name : {"flat", "http", "mine"}) {
+        write("env/share/" + name, "0123");
+    }
+    transaction.observer().after();
+    EXPECT_TRUE(transaction.roll_back());
+    expected["env/share/mine"] = "0123";
     EXPECT_EQ(everything(), expected);
 }
 

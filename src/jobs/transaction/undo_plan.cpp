@@ -4,7 +4,8 @@
 //   - tensorup wrote it, and it has the same hash;
 //   - a package of ours lists it, and it has the listed hash;
 //   - it changed while a command ran that declares its path, or
-//   - it changed while an installer ran, and is a copy, or the start of one, of a file in that installer's cache.
+//   - it changed while an installer ran, and is a copy, or the start of one, of a file in that installer's cache, or
+//     has a name that uv gives a copy until it is whole.
 
 #include "jobs/transaction/undo_plan.h"
 
@@ -17,6 +18,26 @@ namespace tensorup {
 namespace {
 
 using PackageList = std::vector<PackageFiles>;
+
+bool is_uv_temporary(const std::string& name) {
+    const auto parts = split(name, "/");
+    return std::any_of(parts.begin(), parts.end(), [](std::string_view part) {
+        constexpr std::string_view example = ".tmpAb12Cd";
+        return part.size() == example.size() && part.starts_with(".tmp") &&
+               std::all_of(part.begin() + 1, part.end(), [](unsigned char c) { return std::isalnum(c) != 0; });
+    });
+}
+
+/// uv's are the folders of `cache`. micromamba's may be further down, under the parts of their channel's address.
+void add_unpacked_packages(const fs::path& cache, bool is_conda, std::vector<fs::path>& packages) {
+    for (const auto& entry : list_folder(cache)) {
+        if (!is_conda || is_folder(entry / "info")) {
+            packages.push_back(entry);
+        } else if (look_at(entry).kind == EntryKind::folder) {
+            add_unpacked_packages(entry, is_conda, packages);
+        }
+    }
+}
 
 class UndoPlanner {
   public:
@@ -184,10 +205,14 @@ class UndoPlanner {
         if (site != std::string::npos) {
             append(spellings, {name.substr(site), name.substr(name.find('/', site) + 1)});
         }
+        const auto [packages, is_new] = unpacked_.try_emplace(cache);
+        if (is_new) {
+            add_unpacked_packages(to_path(cache), to_path(cache).filename() != "archive-v0", packages->second);
+        }
         for (const auto& spelling : spellings) {
             const auto top = spelling.substr(0, spelling.find('/', spelling.find('/') + 1));
             const auto [holders, is_first] = holders_.try_emplace(cache + "\n" + top);
-            for (const auto& unpacked : is_first ? list_folder(to_path(cache)) : std::vector<fs::path>()) {
+            for (const auto& unpacked : is_first ? packages->second : std::vector<fs::path>()) {
                 if (path_exists(unpacked / to_path(top))) {
                     holders->second.push_back(unpacked);
                 }
@@ -220,7 +245,8 @@ class UndoPlanner {
         }
         return std::any_of(running.begin(), running.end(), [&](const JournalCommand* command) {
             return (is_declared(name, *command) && !keeps_python_) ||
-                   (!command->cache.empty() && !command->packages.empty() && is_copy_from_cache(name, command->cache));
+                   (!command->cache.empty() && !command->packages.empty() &&
+                    (is_uv_temporary(name) || is_copy_from_cache(name, command->cache)));
         });
     }
 
@@ -286,6 +312,7 @@ class UndoPlanner {
     FileNames replaced_folders_;
     /// Of those that we may have begun to remove.
     FileNames restorable_;
+    std::map<std::string, std::vector<fs::path>> unpacked_;
     /// The unpacked packages of a cache that have a path, by the cache and the start of that path.
     std::map<std::string, std::vector<fs::path>> holders_;
 };
