@@ -6,7 +6,6 @@ import pytest
 from flaky_server import write_tree
 from small_tensorflow import PIP_PACKAGE, checkout_files
 from support import errors, stand_in_wheel, wheel
-from test_build import builder  # noqa: F401
 from test_fetch import mirrored, publish_bazel, with_pip
 from test_fetch_network import server  # noqa: F401
 

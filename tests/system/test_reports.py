@@ -5,7 +5,6 @@ import socket
 
 import pytest
 from support import errors, library, timed_environment
-from test_build import builder  # noqa: F401
 from test_doctor import package  # noqa: F401
 
 MARKUP = "<img src=x onerror=alert(1)>&amp."
@@ -32,7 +31,7 @@ class Page(html.parser.HTMLParser):
 
 
 @pytest.fixture
-def broken(user, package):  # noqa: F811
+def broken(user, package):
     """Lacks a library, and has what must not be shared in its variables."""
     library(package / "python/_pywrap_tensorflow_internal.so", library(user.work / "libcudnn.so.8"))
     user.variables |= {
@@ -93,7 +92,7 @@ def test_benchs_bars_are_as_long_as_the_speeds(user):
     assert "faster: 4.00 times A's speed" in page.text and MARKUP in page.text
 
 
-def test_a_builds_page_has_its_stages_or_the_line_that_failed(builder):  # noqa: F811
+def test_a_builds_page_has_its_stages_or_the_line_that_failed(builder):
     line = f"{builder.home}/a.cc:1:1: fatal error: {MARKUP}: No such file or directory"
     builder.tools.tell(faults={"compile": [line]})
     builder.build("--html", "page.html", status=1)
