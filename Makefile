@@ -1,9 +1,9 @@
-# The README explains the targets.
+# CONTRIBUTING.md explains the targets.
 
 TOOLS := build/venv/bin
 CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: all run test test-real test-series test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries source-bed
+.PHONY: all run dev test test-sanitizers test-real test-series test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries windows-test-programs source-bed
 .NOTPARALLEL:
 
 all: configure
@@ -21,13 +21,26 @@ test-real: test-programs
 	@tools/install-packages bazel
 	$(TOOLS)/pytest -m 'real and not long'
 
+# File by file, which shows a missing include.
+dev:
+	@tools/install-packages build test
+	cmake --preset dev
+	cmake --build build/dev
+
+test-sanitizers:
+	@tools/install-packages build test
+	cmake --preset sanitize
+	cmake --build build/sanitize --target unit_tests
+	ctest --test-dir build/sanitize --output-on-failure
+
 test-series: all $(TOOLS)/pytest
 	$(TOOLS)/pytest -m series
 
-# A folder that lets TensorFlow Lite build with no download: docs/architecture.md says what it holds.
+# A folder that lets TensorFlow Lite build with no download.
 SOURCE_BED ?= build/bed
-source-bed:
-	@test -f $(SOURCE_BED)/offline.bazelrc || ../shared/beds/source/setup $(SOURCE_BED)
+source-bed: $(TOOLS)/pytest
+	@tools/install-packages bazel lite
+	@test -f $(SOURCE_BED)/offline.bazelrc || $(TOOLS)/python -B tests/system/lite_bed.py $(SOURCE_BED)
 
 test-long: test-programs source-bed dist fuzz test-portable
 	@tools/install-packages bazel packages wine
@@ -47,6 +60,11 @@ windows: windows-libraries
 	@test -f build/windows/cmake/build.ninja || $(WINDOWS)
 	cmake --build build/windows/cmake --target tensorup
 	cp build/windows/cmake/tensorup.exe build/tensorup.exe
+
+windows-test-programs: windows
+	@tools/install-packages test
+	$(WINDOWS) -DTENSORUP_TESTS=ON
+	cmake --build build/windows/cmake
 
 test-windows: windows $(TOOLS)/pytest
 	@tools/install-packages test wine

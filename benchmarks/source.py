@@ -20,7 +20,7 @@ PYTHON = "/usr/bin/python3"
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bed", type=Path, help="the folder that docs/architecture.md calls SOURCE_BED")
+    parser.add_argument("bed", type=Path, help="the folder that `make source-bed` makes")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the builds")
     arguments = parser.parse_args()

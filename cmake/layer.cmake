@@ -24,4 +24,12 @@ function(tensorup_layer name)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/${name}" "${view}/${name}" SYMBOLIC)
   target_include_directories(${target} PUBLIC "${view}")
   target_link_libraries(${target} PUBLIC ${LAYER_USES} ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
+
+  # Compiled file by file, most of the time would go into the standard library's headers.
+  if(NOT CMAKE_UNITY_BUILD AND name STREQUAL "base")
+    target_precompile_headers(base PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <memory>
+                                           <optional> <set> <string> <variant> <vector>)
+  elseif(NOT CMAKE_UNITY_BUILD)
+    target_precompile_headers(${target} REUSE_FROM base)
+  endif()
 endfunction()

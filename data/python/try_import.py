@@ -2,7 +2,7 @@
 
 usage: python try_import.py MODULE EVENTS ignored|hides|searched
 
-The last word says how the current folder counts: src/jobs/verify/try_import.h.
+The last word says how the current folder counts: src/env/verify/try_import.h.
 """
 
 import os

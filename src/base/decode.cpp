@@ -1,14 +1,10 @@
 #include "base/decode.h"
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
-#include <functional>
-#include <numeric>
 
 namespace tensorup {
 namespace {
@@ -17,59 +13,38 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view replacement = "\xEF\xBF\xBD";
 
-/// The size of the character at the start, by table 3-7 of the Unicode standard; 0 if it is none.
-size_t valid_character(std::string_view bytes) {
-    const auto byte = [&](size_t i) { return static_cast<unsigned char>(bytes[i]); };
-    const unsigned char lead = byte(0);
-    const size_t size = utf8_size(bytes[0]);
-    if (lead < 0x80) {
-        return 1;
-    }
-    if (lead < 0xC2 || lead > 0xF4 || size > bytes.size()) {
-        return 0;
-    }
-    const unsigned char low = lead == 0xE0 ? 0xA0 : (lead == 0xF0 ? 0x90 : 0x80);
-    const unsigned char high = lead == 0xED ? 0x9F : (lead == 0xF4 ? 0x8F : 0xBF);
-    bool valid = byte(1) >= low && byte(1) <= high;
-    for (size_t i = 2; i < size; ++i) {
-        valid = valid && byte(i) >> 6U == 2;
-    }
-    return valid ? size : 0;
-}
-
-/// Goes on from `at` over ASCII, so many words at a time. With one, it stops at the very byte, short of the last few.
-template <size_t Words>
-size_t skip_ascii(std::string_view bytes, size_t at) {
-    for (std::array<uint64_t, Words> words{}; at + sizeof words <= bytes.size(); at += sizeof words) {
-        std::memcpy(words.data(), bytes.data() + at, sizeof words);
-        const uint64_t high =
-            std::accumulate(words.begin(), words.end(), uint64_t{0}, std::bit_or()) & 0x8080808080808080U;
-        if (high != 0) {
-            return at + (Words == 1 && std::endian::native == std::endian::little ? std::countr_zero(high) / 8 : 0);
-        }
-    }
-    return at;
-}
-
-std::string repaired_utf8(std::string_view bytes) {
-    std::string text;
-    while (!bytes.empty()) {
-        const size_t valid = valid_utf8_length(bytes);
-        text.append(bytes.substr(0, valid)).append(valid < bytes.size() ? replacement : "");
-        bytes.remove_prefix(std::min(valid + 1, bytes.size()));
-    }
-    return text;
+/// Takes the first character off. Gives -1, and takes one byte, where there is no valid one.
+int32_t next_character(std::string_view& bytes) {
+    int32_t character = -1;
+    const auto size = utf8proc_iterate(reinterpret_cast<const uint8_t*>(bytes.data()), std::ssize(bytes), &character);
+    bytes.remove_prefix(static_cast<size_t>(std::max<utf8proc_ssize_t>(size, 1)));
+    return character;
 }
 
 }  // namespace
 
 size_t valid_utf8_length(std::string_view bytes) {
-    size_t at = 0;
-    for (size_t size = 1; at < bytes.size() && size > 0;) {
-        size = valid_character(bytes.substr(at));
-        at = skip_ascii<1>(bytes, skip_ascii<4>(bytes, at + size));
+    // Logs are mostly ASCII, which the compiler passes over a vector at a time.
+    constexpr size_t stride = 32;
+    for (auto rest = bytes; !rest.empty();) {
+        unsigned char any = rest.size() < stride ? 0x80 : 0;
+        for (size_t i = 0; rest.size() >= stride && i < stride; ++i) {
+            any |= static_cast<unsigned char>(rest[i]);
+        }
+        if (any < 0x80) {
+            rest.remove_prefix(stride);
+            continue;
+        }
+        for (const auto end = rest.size() - std::min(stride, rest.size()); rest.size() > end;) {
+            const auto at = bytes.size() - rest.size();
+            if (static_cast<unsigned char>(rest[0]) < 0x80) {
+                rest.remove_prefix(1);
+            } else if (next_character(rest) < 0) {
+                return at;
+            }
+        }
     }
-    return at;
+    return bytes.size();
 }
 
 std::string wide_encoding(std::string_view bytes) {
@@ -90,16 +65,16 @@ std::string wide_encoding(std::string_view bytes) {
 }
 
 size_t wide_unit(std::string_view encoding) {
-    return encoding.starts_with("UTF-32") ? 4 : (encoding.starts_with("UTF-16") ? 2 : 1);
+    if (encoding.starts_with("UTF-32")) {
+        return 4;
+    }
+    return encoding.starts_with("UTF-16") ? 2 : 1;
 }
 
-std::optional<std::string> decode_as(std::string_view bytes, const std::string& encoding) {
-    if (encoding == "UTF-8") {
-        return repaired_utf8(bytes);
-    }
+std::string decode_as(std::string_view bytes, const std::string& encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<intptr_t>(converter) == -1) {
-        return std::nullopt;
+        return printable_utf8(bytes);
     }
     std::string output(bytes.size() * 4, '\0');
     char* in = const_cast<char*>(bytes.data());
@@ -123,26 +98,33 @@ std::string decode_text(std::string_view bytes, const std::string& code_page) {
     if (bytes.starts_with(mark)) {
         bytes.remove_prefix(mark.size());
     }
-    auto encoding = wide_encoding(bytes);
-    if (encoding.empty()) {
-        encoding = valid_utf8_length(bytes) == bytes.size() ? "UTF-8" : code_page;
+    const auto encoding = wide_encoding(bytes);
+    if (encoding.empty() && valid_utf8_length(bytes) == bytes.size()) {
+        return std::string(bytes);
     }
-    // A C library stripped of its converters still leaves plain files readable.
-    std::string text = decode_as(bytes, encoding).value_or(std::string(bytes));
+    std::string text = decode_as(bytes, encoding.empty() ? code_page : encoding);
     return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
 
 std::string printable_utf8(std::string_view bytes) {
     std::string text;
-    const auto valid = repaired_utf8(bytes);
-    for (std::string_view rest = valid; !rest.empty(); rest.remove_prefix(utf8_size(rest[0]))) {
-        const auto character = rest.substr(0, utf8_size(rest[0]));
-        // The C0 controls, DEL, and the C1 controls, of which U+009B starts an escape sequence.
-        const bool control = (character < " " && character != "\t" && character != "\n") ||
-                             (character >= "\x7F" && character <= "\u009F");
-        text.append(control ? replacement : character);
+    while (!bytes.empty()) {
+        const auto before = bytes;
+        const auto character = next_character(bytes);
+        // These include the C1 controls, of which U+009B starts an escape sequence.
+        const bool is_safe = character == '\t' || character == '\n' ||
+                             (character >= 0 && utf8proc_category(character) != UTF8PROC_CATEGORY_CC);
+        text.append(is_safe ? before.substr(0, before.size() - bytes.size()) : replacement);
     }
     return text;
+}
+
+size_t column_width(std::string_view text) {
+    size_t width = 0;
+    while (!text.empty()) {
+        width += static_cast<size_t>(utf8proc_charwidth(next_character(text)));
+    }
+    return width;
 }
 
 }  // namespace tensorup

@@ -5,7 +5,10 @@
 namespace tensorup {
 
 std::string_view severity_name(Severity severity) {
-    return severity == Severity::error ? "error" : (severity == Severity::warning ? "warning" : "note");
+    if (severity == Severity::error) {
+        return "error";
+    }
+    return severity == Severity::warning ? "warning" : "note";
 }
 
 Finding Finding::with_evidence(Text text, std::optional<int> line) const {
@@ -26,20 +29,24 @@ Finding Finding::as(Severity other) const {
     return result;
 }
 
-Finding error(std::string_view cause, Text summary) {
-    return {std::string(cause), Severity::error, std::move(summary)};
+Finding error(Cause cause, Text summary) {
+    return {cause, Severity::error, std::move(summary)};
 }
 
-Finding warning(std::string_view cause, Text summary) {
-    return {std::string(cause), Severity::warning, std::move(summary)};
+Finding warning(Cause cause, Text summary) {
+    return {cause, Severity::warning, std::move(summary)};
 }
 
-Finding note(std::string_view cause, Text summary) {
-    return {std::string(cause), Severity::note, std::move(summary)};
+Finding note(Cause cause, Text summary) {
+    return {cause, Severity::note, std::move(summary)};
 }
 
 bool has_error(const Findings& findings) {
     return std::any_of(findings.begin(), findings.end(), [](const auto& f) { return f.severity == Severity::error; });
+}
+
+bool has_cause(const Findings& findings, Cause cause) {
+    return std::any_of(findings.begin(), findings.end(), [&](const Finding& f) { return f.cause == cause; });
 }
 
 void sort_by_severity(Findings& findings) {

@@ -20,24 +20,25 @@ struct Evidence {
 
 /// One thing that tensorup has to say about a machine, a plan or a failure.
 struct Finding {
-    std::string cause;
+    Cause cause = Cause::unknown;
     Severity severity = Severity::error;
     Text summary;
     std::vector<Evidence> evidence;
     std::vector<Text> fix;
 
-    Finding with_evidence(Text text, std::optional<int> line = std::nullopt) const;
-    Finding with_fix(Text text) const;
-    Finding as(Severity other) const;
+    [[nodiscard]] Finding with_evidence(Text text, std::optional<int> line = std::nullopt) const;
+    [[nodiscard]] Finding with_fix(Text text) const;
+    [[nodiscard]] Finding as(Severity other) const;
 };
 
 using Findings = std::vector<Finding>;
 
-Finding error(std::string_view cause, Text summary);
-Finding warning(std::string_view cause, Text summary);
-Finding note(std::string_view cause, Text summary);
+Finding error(Cause cause, Text summary);
+Finding warning(Cause cause, Text summary);
+Finding note(Cause cause, Text summary);
 
 bool has_error(const Findings& findings);
+bool has_cause(const Findings& findings, Cause cause);
 
 /// Errors, then warnings, then notes, each in the order they came.
 void sort_by_severity(Findings& findings);

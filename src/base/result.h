@@ -1,7 +1,14 @@
 #pragma once
 
+// Before the definition, so that no Result can be dropped unnoticed.
+namespace tl {
+template <class T, class E>
+class [[nodiscard]] expected;
+}
+
 #include <tl/expected.hpp>
 
+#include <tuple>
 #include "base/finding.h"
 
 namespace tensorup {
@@ -14,7 +21,7 @@ inline tl::unexpected<Finding> fail(Finding finding) {
     return tl::unexpected<Finding>(std::move(finding));
 }
 
-inline tl::unexpected<Finding> fail(std::string_view cause, Text summary) {
+inline tl::unexpected<Finding> fail(Cause cause, Text summary) {
     return fail(error(cause, std::move(summary)));
 }
 

@@ -16,7 +16,9 @@ std::string_view trim(std::string_view text) {
 std::string lower(std::string_view text) {
     std::string result(text);
     for (char& c : result) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+        if (c >= 'A' && c <= 'Z') {
+            c = static_cast<char>(c - 'A' + 'a');
+        }
     }
     return result;
 }
@@ -24,7 +26,9 @@ std::string lower(std::string_view text) {
 std::string upper(std::string_view text) {
     std::string result(text);
     for (char& c : result) {
-        c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+        if (c >= 'a' && c <= 'z') {
+            c = static_cast<char>(c - 'a' + 'A');
+        }
     }
     return result;
 }

@@ -49,4 +49,11 @@ void append(std::vector<T>& to, const std::vector<T>& more) {
     to.insert(to.end(), more.begin(), more.end());
 }
 
+template <class T, class U>
+void append(std::vector<T>& to, const std::optional<U>& more) {
+    if (more) {
+        to.emplace_back(*more);
+    }
+}
+
 }  // namespace tensorup

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include "base/strings.h"
 
 namespace tensorup {
 
@@ -16,10 +17,18 @@ bool Text::operator==(const Text& other) const {
                       [](const Argument& a, const Argument& b) { return a.name == b.name && a.value == b.value; });
 }
 
-Text say(std::string id, std::vector<Argument> arguments) {
+Text message(const char* id, const char* names, std::initializer_list<const Text*> values) {
     Text text;
-    text.id = std::move(id);
-    text.arguments = std::move(arguments);
+    text.id = id;
+    for (const auto& name : split(names, ",")) {
+        text.arguments.push_back({name, *std::data(values)[text.arguments.size()]});
+    }
+    return text;
+}
+
+Text as_code(std::string command) {
+    Text text(std::move(command));
+    text.is_code = true;
     return text;
 }
 

@@ -26,6 +26,7 @@ struct Text {
     std::string literal;
     std::string id;
     std::vector<Argument> arguments;
+    bool is_code = false;
 };
 
 struct Argument {
@@ -33,8 +34,18 @@ struct Argument {
     Text value;
 };
 
-/// The message `id`. Write the id and the names as literals: a test holds each call against data/messages.
-Text say(std::string id, std::vector<Argument> arguments = {});
+/// A message's parameter, which cannot be left out.
+struct Parameter : Text {
+    using Text::Text;
+    Parameter() = delete;
+    Parameter(Text text) : Text(std::move(text)) {}
+};
+
+/// For the headers that cmake/messages.cmake writes. `names` has commas between them.
+Text message(const char* id, const char* names = "", std::initializer_list<const Text*> values = {});
+
+/// A command that the user can run as it is.
+Text as_code(std::string command);
 
 /// English that stands in a data file beside the rule that it belongs to. It is its own key among the translations.
 Text rule_words(const std::string& english);

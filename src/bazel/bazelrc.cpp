@@ -2,6 +2,7 @@
 
 #include <set>
 #include <utility>
+#include "messages/fetch.h"
 
 namespace tensorup {
 namespace {
@@ -24,7 +25,9 @@ class RcReader {
             if (words.size() == 2 && (words[0] == "import" || words[0] == "try-import")) {
                 const auto other = path_in(words[1]);
                 // Old releases import the file that configure has yet to write.
-                TRY(is_file(other) ? read(other) : Result<>());
+                if (is_file(other)) {
+                    TRY(read(other));
+                }
             } else if (!words.empty()) {
                 flags_[words[0]].insert(flags_[words[0]].end(), words.begin() + 1, words.end());
             }
@@ -129,7 +132,9 @@ Result<RepositorySettings> read_bazelrc(const fs::path& checkout, const std::vec
     RcReader reader(checkout);
     reader.pass_over(checkout / left_out);
     for (const char* name : {"tools/bazel.rc", ".bazelrc"}) {
-        TRY(is_file(checkout / name) ? reader.read(checkout / name) : Result<>());
+        if (is_file(checkout / name)) {
+            TRY(reader.read(checkout / name));
+        }
     }
     for (const auto& file : more_files) {
         TRY(reader.read(file));
@@ -138,11 +143,12 @@ Result<RepositorySettings> read_bazelrc(const fs::path& checkout, const std::vec
     if (reader.by_platform.value_or(false)) {
         reader.apply_section(":" + std::string(os_name(os)));
     }
-    if (const auto undefined = reader.apply(flags); !undefined.empty()) {
-        return fail(cause::bad_input,
-                    say("fetch.no-config", {{"name", undefined[0]}, {"checkout", to_utf8(checkout)}}));
-    }
+    reader.settings.undefined_configs = reader.apply(flags);
     return reader.settings;
+}
+
+Text no_such_config(const RepositorySettings& settings, const fs::path& checkout) {
+    return msg::fetch::no_config({.checkout = to_utf8(checkout), .name = settings.undefined_configs.at(0)});
 }
 
 }  // namespace tensorup

@@ -73,26 +73,30 @@ Value Context::attributes() {
     }
     for (const auto& [name, kind] : declared->dict().entries()) {
         auto& value = record.fields[name.text()];
-        value = value.is(Kind::none) ? starlark::attribute(heap_, kind, "default").value_or(value) : value;
-        value = kind.type().starts_with("label") ? as_labels(value) : value;
+        if (value.is(Kind::none)) {
+            value = starlark::attribute(heap_, kind, "default").value_or(value);
+        }
+        if (kind.type().starts_with("label")) {
+            value = as_labels(value);
+        }
     }
     return heap_.record(record);
 }
 
 Value Context::system() {
-    const auto& surroundings = evaluation_.surroundings_;
+    const auto& inputs = evaluation_.inputs_;
     auto& variables = evaluation_.names_["os.environ"];
     if (variables.is(Kind::none)) {
         variables = heap_.dict();
-        for (const auto& [name, value] : surroundings.variables) {
+        for (const auto& [name, value] : inputs.variables) {
             variables.dict().set(name, value);
         }
     }
     // As Java spells them.
     return heap_.record({"repository_os",
                          "",
-                         {{"name", surroundings.os == Os::windows ? "windows 10" : "linux"},
-                          {"arch", surroundings.arch == "x86_64" ? "amd64" : surroundings.arch},
+                         {{"name", inputs.os == Os::windows ? "windows 10" : "linux"},
+                          {"arch", inputs.arch == "x86_64" ? "amd64" : inputs.arch},
                           {"environ", variables}}});
 }
 
@@ -102,7 +106,7 @@ std::string Context::locate(const Value& path) const {
     }
     const auto& text = path.is(Kind::record) ? path.record().text : path.text();
     heap_.spend(text.size() / 4);
-    return paper_path(root(), text);
+    return overlay_path(root(), text);
 }
 
 Value Context::path_value(const std::string& path) {
@@ -116,7 +120,7 @@ std::optional<Value> Context::path_field(const std::string& path, const std::str
         return file_name_of(path);
     }
     if (field == "dirname" || field == "realpath") {
-        return path_value(paper_path(path, field == "dirname" ? ".." : "."));
+        return path_value(overlay_path(path, field == "dirname" ? ".." : "."));
     }
     if (field == "exists") {
         const auto there = disk_.exists(path);
@@ -129,7 +133,7 @@ std::optional<Value> Context::path_field(const std::string& path, const std::str
         auto child = path;
         for (const auto& part : arguments.positional) {
             context.heap_.spend((child.size() + part.text().size()) / 4);
-            child = paper_path(child, part.text());
+            child = overlay_path(child, part.text());
         }
         return context.path_value(child);
     });
@@ -190,14 +194,14 @@ Value Context::extract(const Arguments& arguments) {
 
 /// The few commands by which rules choose a download for the machine are answered from what is known of it.
 Value Context::execute(const Arguments& arguments) {
-    const auto& surroundings = evaluation_.surroundings_;
+    const auto& inputs = evaluation_.inputs_;
     const auto command = join(texts_in(&arguments.at(0, "arguments")), " ");
-    const auto on_linux = [&](const std::string& text) { return surroundings.os == Os::linux ? text + "\n" : ""; };
+    const auto on_linux = [&](const std::string& text) { return inputs.os == Os::linux ? text + "\n" : ""; };
     const std::map<std::string, std::string> answers = {
         {"uname", on_linux("Linux")},
         {"uname -s", on_linux("Linux")},
-        {"uname -m", on_linux(surroundings.arch)},
-        {"python3 --version", surroundings.system_python.empty() ? "" : "Python " + surroundings.system_python + "\n"}};
+        {"uname -m", on_linux(inputs.arch)},
+        {"python3 --version", inputs.system_python.empty() ? "" : "Python " + inputs.system_python + "\n"}};
     if (answers.contains(command) && !answers.at(command).empty()) {
         return heap_.record(
             {"exec_result", "", {{"return_code", int64_t{0}}, {"stdout", answers.at(command)}, {"stderr", ""}}});
@@ -234,7 +238,7 @@ Value Context::fill_template(const Arguments& arguments) {
 }
 
 Value Context::getenv(const Arguments& arguments) {
-    const auto& variables = evaluation_.surroundings_.variables;
+    const auto& variables = evaluation_.inputs_.variables;
     const auto found = variables.find(arguments.at(0, "name").text());
     return found != variables.end() ? Value(found->second) : arguments.get(1, "default");
 }
@@ -256,7 +260,7 @@ Value Context::path(const Arguments& arguments) {
 Value Context::read(const Arguments& arguments) {
     auto found = disk_.read(locate(arguments.at(0, "path")));
     heap_.spend_on_text(found.text.size());
-    return found.state == PaperFile::State::found ? Value(std::move(found.text)) : Value::unknown();
+    return found.state == OverlayFile::State::found ? Value(std::move(found.text)) : Value::unknown();
 }
 
 Value Context::symlink(const Arguments& arguments) {

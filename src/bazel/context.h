@@ -4,7 +4,7 @@
 
 namespace tensorup::bazel {
 
-/// The repository_ctx that a rule's implementation gets. Its files are on paper, its downloads are only written down,
+/// The repository_ctx that a rule's implementation gets. Its files are simulated, its downloads are only written down,
 /// and it runs no program.
 class Context {
   public:
@@ -40,7 +40,7 @@ class Context {
 
     Evaluation& evaluation_;
     starlark::Heap& heap_;
-    PaperDisk& disk_;
+    OverlayFs& disk_;
     Repository& repository_;
     bool ran_program_ = false;
 };

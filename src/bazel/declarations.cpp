@@ -32,7 +32,9 @@ void Declarations::add(const Declarations& more) {
     }
     python_locks.insert(more.python_locks.begin(), more.python_locks.end());
     is_unreadable = is_unreadable || more.is_unreadable;
-    python_version = python_version.empty() ? more.python_version : python_version;
+    if (python_version.empty()) {
+        python_version = more.python_version;
+    }
 }
 
 bool may_declare(std::string_view path) {

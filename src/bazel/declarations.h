@@ -73,7 +73,7 @@ class Contents {
 };
 
 /// All that the outcome of reading a checkout depends on, besides Contents.
-struct Surroundings {
+struct WorkspaceInputs {
     fs::path checkout;
     /// What repository rules see.
     std::map<std::string, std::string> variables;

@@ -1,4 +1,5 @@
 #include "bazel/evaluation.h"
+#include "messages/unresolved.h"
 
 namespace tensorup::bazel {
 namespace {
@@ -12,18 +13,18 @@ std::string spelled(const starlark::Place& place) {
 
 }  // namespace
 
-Evaluation::Evaluation(const Surroundings& surroundings, Contents& contents, size_t steps)
-    : surroundings_(surroundings),
+Evaluation::Evaluation(const WorkspaceInputs& inputs, Contents& contents, size_t steps)
+    : inputs_(inputs),
       heap_(steps),
       interpreter_(heap_, *this),
       disk_(contents, [this](const std::string& name) { prepare(name); }) {
     const auto bazel_root = "/@" + std::string(embedded);
-    disk_.place_folder("/@", surroundings.checkout);
-    if (surroundings.bazel_files != nullptr) {
-        disk_.place_members(bazel_root, "", "", surroundings.bazel_files);
+    disk_.place_folder("/@", inputs.checkout);
+    if (inputs.bazel_files != nullptr) {
+        disk_.place_members(bazel_root, "", "", inputs.bazel_files);
     }
     disk_.place_link("/@bazel_tools", bazel_root + "/embedded_tools");
-    for (const auto& [name, folder] : surroundings.overrides) {
+    for (const auto& [name, folder] : inputs.overrides) {
         disk_.place_folder("/@" + name, folder);
     }
     names_["__embedded_dir__"] = bazel_root;
@@ -43,10 +44,10 @@ void Evaluation::run_module() {
 
 /// Bazel puts some lines of its own before the user's, which give it its embedded repositories, and the rest after.
 void Evaluation::run_default_workspace(bool before) {
-    if (surroundings_.bazel_files == nullptr) {
+    if (inputs_.bazel_files == nullptr) {
         return;
     }
-    for (const auto& [path, text] : *surroundings_.bazel_files) {
+    for (const auto& [path, text] : *inputs_.bazel_files) {
         if (path.ends_with(".WORKSPACE") && !contains(path, "/") && contains(text, "__embedded_dir__") == before) {
             ++stretch_;
             run_file({std::string(embedded), "", path});
@@ -66,7 +67,9 @@ Label Evaluation::resolve(std::string_view text, const std::string& from) const 
         const auto* mapping = owner != by_name_.end() ? owner->second->attributes.find("repo_mapping") : nullptr;
         if (mapping != nullptr && mapping->is(Kind::dict)) {
             const auto mapped = text_in(mapping->dict().find("@" + name));
-            name = mapped.empty() ? name : mapped.substr(1);
+            if (!mapped.empty()) {
+                name = mapped.substr(1);
+            }
         }
         label.repository = name == workspace_name_ ? "" : name;
         if (end == text.size()) {
@@ -95,7 +98,7 @@ const starlark::Names* Evaluation::run_file(const Label& label) {
         return known->second.names;
     }
     auto file = disk_.read(label.path());
-    if (file.state != PaperFile::State::found) {
+    if (file.state != OverlayFile::State::found) {
         report_unread(label, file);
         return nullptr;
     }
@@ -105,8 +108,8 @@ const starlark::Names* Evaluation::run_file(const Label& label) {
     return entry.names;
 }
 
-void Evaluation::report_unread(const Label& label, const PaperFile& file) {
-    using State = PaperFile::State;
+void Evaluation::report_unread(const Label& label, const OverlayFile& file) {
+    using State = OverlayFile::State;
     const auto known = by_name_.find(label.repository);
     const auto* repository = known != by_name_.end() ? known->second : nullptr;
     const Text name = label.repository;
@@ -117,22 +120,24 @@ void Evaluation::report_unread(const Label& label, const PaperFile& file) {
     }
     if (file.state == State::waiting) {
         item.kind = Unresolved::Kind::waiting;
-        item.reason = say("unresolved.waiting", {{"name", name}});
+        item.reason = msg::unresolved::waiting({.name = name});
     } else if (file.state == State::broken) {
         item.reason = file.trouble;
-    } else if (!label.repository.empty() && !surroundings_.overrides.contains(label.repository) &&
+    } else if (!label.repository.empty() && !inputs_.overrides.contains(label.repository) &&
                (repository == nullptr || repository->maker == Repository::Maker::unknown)) {
         const bool may_come = repository != nullptr || !found_.unresolved.empty();
-        item.kind = may_come ? Unresolved::Kind::waiting : item.kind;
-        item.reason = may_come ? say("unresolved.declared-elsewhere", {{"name", name}})
-                               : say("unresolved.undeclared", {{"name", name}});
+        if (may_come) {
+            item.kind = Unresolved::Kind::waiting;
+        }
+        item.reason = may_come ? msg::unresolved::declared_elsewhere({.name = name})
+                               : msg::unresolved::undeclared({.name = name});
     } else if (repository != nullptr && repository->trouble && file.state == State::absent) {
         item.reason = *repository->trouble;
     } else if (file.state == State::unknown) {
         item.kind = Unresolved::Kind::generated;
-        item.reason = say("unresolved.generated");
+        item.reason = msg::unresolved::generated();
     } else {
-        item.reason = say("unresolved.no-file");
+        item.reason = msg::unresolved::no_file();
     }
     found_.add(item);
 }
@@ -146,7 +151,7 @@ Value Evaluation::load(const std::string& text, const std::string& symbol) {
     }
     const auto* names = run_file(label);
     if (names != nullptr && !names->contains(symbol)) {
-        throw starlark::Error{say("unresolved.no-symbol", {{"file", label.text()}, {"symbol", symbol}})};
+        throw starlark::Error{msg::unresolved::no_symbol({.file = label.text(), .symbol = symbol})};
     }
     return names != nullptr ? names->at(symbol) : Value::unknown();
 }
@@ -180,7 +185,7 @@ void Evaluation::declare(Repository repository) {
     const bool is_sure = repository.maker != Repository::Maker::unknown;
     if (repository.name.empty() && is_sure && running_ == nullptr) {
         found_.add(Unresolved{Unresolved::Kind::generated, repository.rule_name, spelled(interpreter_.place()),
-                              say("unresolved.computed-name")});
+                              msg::unresolved::computed_name()});
     }
     if (repository.name.empty() || repository.name.find_first_of("/:@") != std::string::npos || running_ != nullptr ||
         repository.name == "bazel_tools") {

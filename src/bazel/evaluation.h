@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bazel/paper_disk.h"
+#include "bazel/overlay_fs.h"
 #include "starlark/interpreter.h"
 
-// What Bazel does before it builds, done on paper; private to this layer. The files are evaluated, and the
+// What Bazel does before it builds, simulated; private to this layer. The files are evaluated, and the
 // implementation of each repository rule is run against a context that writes down its downloads.
 
 namespace tensorup::bazel {
@@ -21,7 +21,7 @@ struct Label {
     std::string name;
 
     std::string text() const { return (repository.empty() ? "//" : "@" + repository + "//") + package + ":" + name; }
-    std::string path() const { return paper_path("/@" + repository, "./" + package + "/" + name); }
+    std::string path() const { return overlay_path("/@" + repository, "./" + package + "/" + name); }
 };
 
 struct Repository {
@@ -60,7 +60,7 @@ std::optional<std::string> note_downloads_by_convention(Repository& repository, 
 
 class Evaluation : starlark::Host {
   public:
-    Evaluation(const Surroundings& surroundings, Contents& contents, size_t steps = most_steps);
+    Evaluation(const WorkspaceInputs& inputs, Contents& contents, size_t steps = most_steps);
 
     /// `file` is at the top of the checkout.
     void run_workspace(const std::string& file);
@@ -83,7 +83,7 @@ class Evaluation : starlark::Host {
     void define_module_names();
     void run_default_workspace(bool before);
     const starlark::Names* run_file(const Label& label);
-    void report_unread(const Label& label, const PaperFile& file);
+    void report_unread(const Label& label, const OverlayFile& file);
 
     /// As written in the file `from`, which is a label's text.
     Label resolve(std::string_view text, const std::string& from) const;
@@ -99,10 +99,10 @@ class Evaluation : starlark::Host {
     void prepare_by_starlark(Repository& repository);
     void note_python(const Repository& repository);
 
-    const Surroundings& surroundings_;
+    const WorkspaceInputs& inputs_;
     starlark::Heap heap_;
     starlark::Interpreter interpreter_;
-    PaperDisk disk_;
+    OverlayFs disk_;
     starlark::Names names_;
 
     std::string workspace_name_;

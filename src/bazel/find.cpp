@@ -1,6 +1,7 @@
 #include "bazel/find.h"
 
 #include "bazel/evaluation.h"
+#include "messages/unresolved.h"
 
 namespace tensorup {
 
@@ -13,28 +14,28 @@ std::string workspace_file(const fs::path& checkout, bool with_modules) {
     return "";
 }
 
-Declarations find_declarations(const Surroundings& surroundings, Contents& contents) {
+Declarations find_declarations(const WorkspaceInputs& inputs, Contents& contents) {
     Declarations found;
-    const auto file = workspace_file(surroundings.checkout, surroundings.use_modules);
-    if (surroundings.use_workspace && !file.empty()) {
-        bazel::Evaluation evaluation(surroundings, contents);
+    const auto file = workspace_file(inputs.checkout, inputs.use_modules);
+    if (inputs.use_workspace && !file.empty()) {
+        bazel::Evaluation evaluation(inputs, contents);
         evaluation.run_workspace(file);
         found = evaluation.finish();
     }
-    if (!surroundings.use_modules) {
+    if (!inputs.use_modules) {
         return found;
     }
-    bazel::Evaluation evaluation(surroundings, contents);
+    bazel::Evaluation evaluation(inputs, contents);
     evaluation.run_module();
     found.add(evaluation.finish());
 
     constexpr const char* lock_name = "MODULE.bazel.lock";
-    if (const auto lock = read_text(surroundings.checkout / lock_name, 64U << 20U)) {
+    if (const auto lock = read_text(inputs.checkout / lock_name, 64U << 20U)) {
         found.add(read_lock_file(*lock, contents));
     } else {
-        const bool there = path_exists(surroundings.checkout / lock_name);
+        const bool there = path_exists(inputs.checkout / lock_name);
         found.add(Unresolved{Unresolved::Kind::failed, lock_name, "",
-                             there ? lock.error().summary : say("unresolved.no-lock")});
+                             there ? lock.error().summary : msg::unresolved::no_lock()});
     }
     return found;
 }

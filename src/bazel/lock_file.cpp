@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bazel/find.h"
+#include "messages/unresolved.h"
 #include "starlark/value.h"
 
 namespace tensorup {
@@ -74,12 +75,12 @@ class LockReader {
         const auto sha256 = sha256_of_checksum(checksum);
         if (found_.archives.size() >= most_archives) {
             found_.add(Unresolved{Unresolved::Kind::failed, lock_file_name, "",
-                                  say("unresolved.too-many", {{"count", most_archives}})});
+                                  msg::unresolved::too_many({.count = most_archives})});
         } else if (!urls.empty() && !sha256.empty()) {
             found_.add(Archive{name, sha256, urls, id, origin, lock_file_name});
         } else if (!urls.empty()) {
             found_.add(Unresolved{Unresolved::Kind::uncached, name, lock_file_name,
-                                  say("unresolved.no-hash", {{"url", urls.back()}})});
+                                  msg::unresolved::no_hash({.url = urls.back()})});
         }
     }
 
@@ -95,7 +96,7 @@ class LockReader {
         }
         if (const auto remote = lock_text(part_of(attributes, "remote")); !remote.empty()) {
             found_.add(Unresolved{Unresolved::Kind::uncached, name, lock_file_name,
-                                  say("unresolved.not-a-download", {{"rule", "git_repository"}, {"from", remote}})});
+                                  msg::unresolved::not_a_download({.from = remote, .rule = "git_repository"})});
         }
     }
 
@@ -119,8 +120,8 @@ class LockReader {
             add_source(name, url.substr(0, url.rfind('/')), parse_shallow(*source),
                        lock_texts(part_of(settings, "mirrors")));
         } else {
-            found_.add(Unresolved{Unresolved::Kind::waiting, name, lock_file_name,
-                                  say("unresolved.waiting", {{"name", url}})});
+            found_.add(
+                Unresolved{Unresolved::Kind::waiting, name, lock_file_name, msg::unresolved::waiting({.name = url})});
         }
     }
 
@@ -151,7 +152,7 @@ class LockReader {
 Declarations read_lock_file(std::string_view text, Contents& contents) {
     const auto lock = parse_shallow(text);
     if (!lock.is_object() || !lock.contains("lockFileVersion")) {
-        return {{}, {{Unresolved::Kind::failed, lock_file_name, "", say("unresolved.bad-lock")}}};
+        return {{}, {{Unresolved::Kind::failed, lock_file_name, "", msg::unresolved::bad_lock()}}};
     }
     return LockReader(contents).read(lock);
 }

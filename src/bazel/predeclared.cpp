@@ -124,8 +124,7 @@ void Evaluation::define_workspace_names() {
         return rules;
     });
     starlark::Record native{"native", "", {names_.begin(), names_.end()}};
-    native.fields["bazel_version"] =
-        surroundings_.bazel_version.empty() ? Value::unknown() : surroundings_.bazel_version;
+    native.fields["bazel_version"] = inputs_.bazel_version.empty() ? Value::unknown() : inputs_.bazel_version;
     native.more = [](const std::string&) { return Value::unknown(); };
     names_["native"] = heap_.record(native);
     names_["attr"] = attribute_module(heap_);

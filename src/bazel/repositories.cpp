@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bazel/context.h"
+#include "messages/unresolved.h"
 
 namespace tensorup::bazel {
 namespace {
@@ -66,12 +67,12 @@ std::optional<std::string> note_download(Repository& repository, const Value& ur
     Unresolved item{Unresolved::Kind::uncached, repository.name, repository.place};
     if (addresses.empty() || checksum.is(Kind::unknown)) {
         item.kind = Unresolved::Kind::generated;
-        item.reason = say("unresolved.computed-address");
+        item.reason = msg::unresolved::computed_address();
     } else if (sha256.empty()) {
-        item.reason = say("unresolved.no-hash", {{"url", addresses.back()}});
+        item.reason = msg::unresolved::no_hash({.url = addresses.back()});
     } else if (repository.found.archives.size() >= most_downloads_of_one) {
         item.kind = Unresolved::Kind::failed;
-        item.reason = say("unresolved.too-many", {{"count", most_downloads_of_one}});
+        item.reason = msg::unresolved::too_many({.count = most_downloads_of_one});
     } else {
         repository.found.add(
             Archive{repository.name, sha256, addresses, canonical_id, repository.origin, repository.place});
@@ -121,8 +122,7 @@ std::optional<std::string> note_downloads_by_convention(Repository& repository, 
 
 void Evaluation::prepare(const std::string& name) {
     const auto known = by_name_.find(name);
-    if (known == by_name_.end() || surroundings_.overrides.contains(name) ||
-        std::exchange(known->second->prepared, true)) {
+    if (known == by_name_.end() || inputs_.overrides.contains(name) || std::exchange(known->second->prepared, true)) {
         return;
     }
     auto& repository = *known->second;
@@ -145,9 +145,9 @@ void Evaluation::prepare_by_bazel(Repository& repository) {
     const auto path = text_in(attributes.find("path"));
     if (hash && rule == "http_file") {
         const auto file = text_in(attributes.find("downloaded_file_path"));
-        disk_.place_download(paper_path(root + "/file", file.empty() ? "downloaded" : file), *hash);
+        disk_.place_download(overlay_path(root + "/file", file.empty() ? "downloaded" : file), *hash);
     } else if (hash) {
-        disk_.place_members(paper_path(root, text_in(attributes.find("add_prefix"))), *hash,
+        disk_.place_members(overlay_path(root, text_in(attributes.find("add_prefix"))), *hash,
                             text_in(attributes.find("strip_prefix")));
         for (const auto& patch : texts_in(attributes.find("patches"))) {
             disk_.place_patch(root, resolve(patch, "").path(), strip_of_patches(attributes));
@@ -155,15 +155,14 @@ void Evaluation::prepare_by_bazel(Repository& repository) {
     } else if (rule.ends_with("local_repository") && repository_of(path)) {
         disk_.place_link(root, path);
     } else if (rule.ends_with("local_repository") && !path.empty()) {
-        disk_.place_folder(root, surroundings_.checkout / to_path(path));
+        disk_.place_folder(root, inputs_.checkout / to_path(path));
     } else {
         disk_.place_unknown(root);
     }
     if (rule.ends_with("git_repository") || rule == "maven_jar") {
         const auto source = first_given(attributes, {"remote", "artifact"});
-        repository.found.add(
-            Unresolved{Unresolved::Kind::uncached, repository.name, repository.place,
-                       say("unresolved.not-a-download", {{"rule", rule}, {"from", text_in(&source)}})});
+        repository.found.add(Unresolved{Unresolved::Kind::uncached, repository.name, repository.place,
+                                        msg::unresolved::not_a_download({.from = text_in(&source), .rule = rule})});
     }
 }
 
@@ -177,9 +176,8 @@ void Evaluation::prepare_by_starlark(Repository& repository) {
         if (repository.trouble && (!guessed.found.archives.empty() || repository.found.unresolved.empty())) {
             repository.found = {guessed.found.archives};
         } else if (!guessed.found.archives.empty()) {
-            repository.found.add(
-                Unresolved{Unresolved::Kind::uncached, repository.name, repository.place,
-                           say("unresolved.by-program", {{"url", guessed.found.archives[0].urls[0]}})});
+            repository.found.add(Unresolved{Unresolved::Kind::uncached, repository.name, repository.place,
+                                            msg::unresolved::by_program({.url = guessed.found.archives[0].urls[0]})});
         }
     }
 }
@@ -192,14 +190,14 @@ void Evaluation::note_python(const Repository& repository) {
     }
     const bool is_pip = !first_given(attributes, {"python_interpreter_target", "python_interpreter"}).is(Kind::none) ||
                         repository.rule_name.starts_with("pip_");
-    const auto lock = first_given(attributes, {"requirements_" + std::string(os_name(surroundings_.os)),
-                                               "requirements_lock", is_pip ? "requirements" : ""});
+    const auto lock = first_given(attributes, {"requirements_" + std::string(os_name(inputs_.os)), "requirements_lock",
+                                               is_pip ? "requirements" : ""});
     if (text_in(&lock).empty()) {
         return;
     }
     interpreter_.attempt([&] {
         const auto label = resolve(text_in(&lock), "");
-        if (const auto file = disk_.read(label.path()); file.state == PaperFile::State::found) {
+        if (const auto file = disk_.read(label.path()); file.state == OverlayFile::State::found) {
             found_.python_locks[label.text()] = file.text;
         } else {
             report_unread(label, file);

@@ -3,6 +3,7 @@
 #include "bazel/rules_log.h"
 
 #include "base/decode.h"
+#include "messages/unresolved.h"
 
 namespace tensorup {
 namespace {
@@ -64,7 +65,7 @@ Declarations read_rules_log(std::string_view bytes) {
         const auto hash = sha256_of_checksum(join(details[details.contains(sha256) ? sha256 : (extracts ? 6 : 5)], ""));
         if (hash.empty()) {
             found.add(Unresolved{Unresolved::Kind::uncached, name, place,
-                                 say("unresolved.no-hash", {{"url", printable_utf8(details[url].back())}})});
+                                 msg::unresolved::no_hash({.url = printable_utf8(details[url].back())})});
         } else {
             found.add(Archive{name, hash, details[url], "", Archive::Origin::asked, place});
         }

@@ -121,7 +121,9 @@ Strings conceal_flags(const Strings& flags) {
         if (takes_setting || option == "-D") {
             safe = conceal_setting(option, value);
         } else if (option.starts_with("-D")) {
-            safe = is_secret_name(option.substr(2, option.find(':') - 2)) && !value.empty() ? conceal(value) : safe;
+            if (is_secret_name(option.substr(2, option.find(':') - 2)) && !value.empty()) {
+                safe = conceal(value);
+            }
         }
         concealed.push_back(safe == value ? flag : start + safe);
         i += safe != value && has_value_apart ? 1 : 0;

@@ -2,6 +2,7 @@
 
 #include "binary/elf.h"
 #include "binary/pe.h"
+#include "messages/binary.h"
 
 namespace tensorup {
 
@@ -15,7 +16,7 @@ std::optional<Format> format_of(std::string_view bytes) {
 Format known_format(std::string_view bytes) {
     const auto format = format_of(bytes);
     if (!format) {
-        throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
+        throw Malformed{bytes.empty() ? msg::binary::empty() : msg::binary::other_format()};
     }
     return *format;
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/result.h"
+#include "messages/binary.h"
 
 namespace tensorup {
 
@@ -50,7 +51,7 @@ class Bytes {
         const auto rest = from(offset, part_).data_.substr(0, 1U << 15U);
         const auto end = rest.find('\0');
         if (end == std::string_view::npos) {
-            throw Malformed{say("binary.endless-name", {{"part", part_}})};
+            throw Malformed{msg::binary::endless_name({.part = part_})};
         }
         return rest.substr(0, end);
     }
@@ -63,7 +64,7 @@ class Bytes {
     }
 
     [[noreturn, gnu::noinline]] static void cut_short(const char* name) {
-        throw Malformed{say("binary.cut-short", {{"part", name}})};
+        throw Malformed{msg::binary::cut_short({.part = name})};
     }
 
     std::string_view data_;
@@ -73,7 +74,7 @@ class Bytes {
 /// Refuses a count that no real file comes near, so that a damaged one cannot cost much time or memory.
 inline void limit_count(uint64_t count, uint64_t limit, const char* part) {
     if (count > limit) {
-        throw Malformed{say("binary.too-many", {{"part", part}, {"limit", limit}})};
+        throw Malformed{msg::binary::too_many({.limit = limit, .part = part})};
     }
 }
 
@@ -83,7 +84,7 @@ auto reading(const std::string& name, Read read) -> Result<decltype(read())> {
     try {
         return read();
     } catch (const Malformed& problem) {
-        return fail(cause::bad_input, say("binary.malformed", {{"file", name}, {"why", problem.why}}));
+        return fail(Cause::bad_input, msg::binary::malformed({.file = name, .why = problem.why}));
     }
 }
 

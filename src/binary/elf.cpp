@@ -1,6 +1,7 @@
 #include "binary/elf.h"
 
 #include <map>
+#include "messages/binary.h"
 
 namespace tensorup {
 namespace {
@@ -126,7 +127,7 @@ Bytes ElfFile::at_address(uint64_t address, const char* part) const {
             return segment.bytes.from(address - segment.address, part);
         }
     }
-    throw Malformed{say("binary.outside", {{"part", part}})};
+    throw Malformed{msg::binary::outside({.part = part})};
 }
 
 Binary ElfFile::describe() const {

@@ -4,6 +4,7 @@
 
 #include "binary/elf.h"
 #include "binary/pe.h"
+#include "messages/binary.h"
 
 // A fatbin is a header and a run of entries, one for each target. The targets are in the entries' headers, so nothing
 // is decompressed.
@@ -30,7 +31,7 @@ class FatbinCensus {
             limit_count(++visited_, most_entries, "GPU code entries");
             const auto size = count(bytes.from(at, "GPU code"));
             if (!size && meant_for_them) {
-                throw Malformed{say("binary.broken-fatbin")};
+                throw Malformed{msg::binary::broken_fatbin()};
             }
             if (size) {
                 other_data_.push_back(bytes.view().substr(gap, at - gap));

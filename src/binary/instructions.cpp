@@ -2,6 +2,8 @@
 
 #include "binary/instructions_loading.h"
 #include "binary/instructions_sample.h"
+#include "messages/binary.h"
+#include "messages/instructions.h"
 
 namespace tensorup {
 namespace {
@@ -46,7 +48,7 @@ class Requirements {
             budget -= cost_of_visit;
             return unavoidable.decoded() < budget;
         });
-        require(needed, say("instructions.at-load", {{"features", join(feature_names(needed & ~granted_), ", ")}}));
+        require(needed, msg::instructions::at_load({.features = join(feature_names(needed & ~granted_), ", ")}));
     }
 
     void look_for_kernels() { seen_ |= wide_vector_features(map_, budget_); }
@@ -58,12 +60,12 @@ class Requirements {
         in_doubt_ |= avx.without < avx.with && bmi2.is_open() ? features_named({"avx2", "fma", "bmi2"}) : 0;
         if (avx.is_carried) {
             require(feature_named("avx"),
-                    say("instructions.built-for-avx", {{"count", avx.with}, {"total", avx.with + avx.without}}));
+                    msg::instructions::built_for_avx({.count = avx.with, .total = avx.with + avx.without}));
         }
         // BMI2 shows in ordinary code, where AVX2 and FMA do not. No processor has it and AVX but not those.
         if (avx.is_carried && bmi2.is_carried) {
             require(feature_named("bmi2") | (seen_ & features_named({"avx2", "fma"})),
-                    say("instructions.built-for-avx2", {{"count", bmi2.with}, {"total", bmi2.with + bmi2.without}}));
+                    msg::instructions::built_for_avx2({.count = bmi2.with, .total = bmi2.with + bmi2.without}));
         }
     }
 
@@ -93,7 +95,7 @@ class Requirements {
 CodeMap x86_64_code(std::string_view bytes) {
     const auto format = format_of(bytes);
     if (!format) {
-        throw Malformed{bytes.empty() ? say("binary.empty") : say("binary.other-format")};
+        throw Malformed{bytes.empty() ? msg::binary::empty() : msg::binary::other_format()};
     }
     const auto map = [](const auto& file) { return file.arch() == "x86_64" ? map_code(file) : CodeMap(); };
     return format == Format::elf ? map(ElfFile(bytes)) : map(PeFile(bytes));

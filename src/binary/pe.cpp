@@ -1,6 +1,7 @@
 #include "binary/pe.h"
 
 #include <map>
+#include "messages/binary.h"
 
 namespace tensorup {
 namespace {
@@ -17,7 +18,7 @@ PeFile::PeFile(std::string_view file) {
     const Bytes whole(file);
     const auto header = whole.from(whole.at<uint32_t>(60), "header");
     if (header.at<uint32_t>(0) != 0x4550) {
-        throw Malformed{say("binary.no-pe-signature")};
+        throw Malformed{msg::binary::no_pe_signature()};
     }
     arch_ = pe_arch(header.at<uint16_t>(4));
     optional_ = header.part(24, header.at<uint16_t>(20), "optional header");
@@ -47,7 +48,7 @@ Bytes PeFile::at_address(uint64_t address, const char* part) const {
             return section.bytes.from(address - section.address, part);
         }
     }
-    throw Malformed{say("binary.outside", {{"part", part}})};
+    throw Malformed{msg::binary::outside({.part = part})};
 }
 
 void PeFile::add_imports(bool delayed, std::vector<Import>& imports) const {

@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "binary/bytes.h"
+#include "messages/binary.h"
 
 namespace tensorup {
 namespace {
@@ -18,7 +19,7 @@ constexpr uint64_t zip_overflow = 0xFFFFFFFF;
 
 void expect_signature(const Bytes& record, uint32_t signature, const char* part) {
     if (record.at<uint32_t>(0) != signature) {
-        throw Malformed{say("binary.no-signature", {{"part", part}})};
+        throw Malformed{msg::binary::no_signature({.part = part})};
     }
 }
 
@@ -39,7 +40,7 @@ Bytes zip_directory(const Bytes& zip) {
         expect_signature(wide, 0x06064b50, "directory");
         return zip.part(wide.at<uint64_t>(48), wide.at<uint64_t>(40), "directory");
     }
-    throw Malformed{say("binary.no-zip-directory")};
+    throw Malformed{msg::binary::no_zip_directory()};
 }
 
 void widen_member(Bytes extra, ZipMember& member) {
@@ -56,14 +57,14 @@ void widen_member(Bytes extra, ZipMember& member) {
 
 Bytes packed_bytes(const Bytes& zip, const ZipMember& member) {
     if (member.encrypted || (member.method != zip_stored && member.method != zip_deflated)) {
-        throw Malformed{say("binary.other-packing")};
+        throw Malformed{msg::binary::other_packing()};
     }
     const auto header = zip.from(member.header_offset, "header");
     expect_signature(header, 0x04034b50, "header");
     limit_count(std::max(member.size, member.packed_size), zip_overflow, "bytes");
     // Deflate cannot shrink anything further than this.
     if (member.method == zip_stored ? member.size != member.packed_size : member.size / 1032 > member.packed_size) {
-        throw Malformed{say("binary.wrong-content")};
+        throw Malformed{msg::binary::wrong_content()};
     }
     return header.part(uint64_t{30} + header.at<uint16_t>(26) + header.at<uint16_t>(28), member.packed_size, "data");
 }
@@ -86,7 +87,7 @@ uint32_t inflate_into(const Bytes& packed, char* into, uint64_t size) {
     }
     inflateEnd(&stream);
     if (left > 0) {
-        throw Malformed{say("binary.wrong-content")};
+        throw Malformed{msg::binary::wrong_content()};
     }
     return static_cast<uint32_t>(checksum);
 }
@@ -133,7 +134,7 @@ Result<Content> zip_content(std::string_view zip, const ZipMember& member, const
     // Not cleared, so that memory is taken only as far as the data really goes.
     const std::shared_ptr<void> memory(member.method == zip_stored ? nullptr : std::malloc(member.size + 1), std::free);
     if (member.method != zip_stored && !memory) {
-        return fail(cause::bad_input, say("binary.no-memory", {{"file", name}, {"megabytes", member.size >> 20U}}));
+        return fail(Cause::bad_input, msg::binary::no_memory({.file = name, .megabytes = member.size >> 20U}));
     }
     return reading(name, [&] {
         auto* start = static_cast<char*>(memory.get());
@@ -141,7 +142,7 @@ Result<Content> zip_content(std::string_view zip, const ZipMember& member, const
         const auto checksum = memory ? inflate_into(*packed, start, member.size)
                                      : crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
         if (checksum != member.checksum) {
-            throw Malformed{say("binary.wrong-content")};
+            throw Malformed{msg::binary::wrong_content()};
         }
         return Content{bytes, memory};
     });

@@ -38,6 +38,16 @@ const Toolkit& Catalog::toolkit_near(const Version& version) const {
     return *std::find_if(toolkits.rbegin(), toolkits.rend() - 1, [&](const Toolkit& t) { return t.version <= series; });
 }
 
+Cause Catalog::cause_of_missing(const std::string& library) const {
+    const auto name = lower(library.substr(library.starts_with("lib") ? 3 : 0));
+    for (const auto& [starts, cause] : doctor.library_kinds) {
+        if (starts_with_any(name, starts)) {
+            return cause;
+        }
+    }
+    return Cause::system_library;
+}
+
 const Generation* Catalog::generation(const Version& capability) const {
     return first_generation(generations, [&](const Generation& g) { return g.capability == capability; });
 }

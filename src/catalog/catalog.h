@@ -174,15 +174,29 @@ struct Conflict {
     std::string why;
 };
 
+/// Stands for Python itself in `needed_to_import`.
+constexpr std::string_view standard_library = "python";
+
 /// doctor.toml
 struct DoctorKnowledge {
     Strings shadowable;
     /// Each package with its module.
     std::vector<std::pair<std::string, std::string>> needed_to_import;
     /// The starts of names, each list with its cause.
-    std::vector<std::pair<Strings, std::string>> library_kinds;
+    std::vector<std::pair<Strings, Cause>> library_kinds;
     std::vector<std::pair<Version, Strings>> cudnn_parts;
     std::vector<Conflict> conflicts;
+};
+
+/// since.toml
+struct Since {
+    Version accepts_later_cudnn;
+    Version opens_cuda_at_run_time;
+    Version imports_without_driver;
+    Version needs_ptxas;
+    Version has_one_folder;
+    Version gets_ptxas_supplied;
+    Version finds_nvcc_wheel;
 };
 
 struct Download {
@@ -214,7 +228,11 @@ struct Catalog {
     const Generation* generation_by_pci(long long device) const;
     const Generation* generation_by_name(std::string_view name) const;
 
+    /// What it means when this library is missing.
+    Cause cause_of_missing(const std::string& library) const;
+
     Version oldest_unasked;
+    Since since;
     std::vector<Release> releases;
     std::vector<Wheel> wheels;
     std::vector<CondaBuild> conda_builds;

@@ -1,6 +1,7 @@
 #include "catalog/data_files.h"
 
 #include "catalog/rules.h"
+#include "messages/catalog.h"
 
 namespace tensorup {
 
@@ -8,11 +9,9 @@ Result<FileTable> overlay_files(const fs::path& folder) {
     constexpr size_t largest_data_file = 8U << 20U;
     FileTable files = embedded_files();
     // Rules may also come in files of the user's own.
-    for (const auto& [subfolder, prefix] : {std::pair{folder, ""}, {folder / "rules", "rules/"}}) {
-        for (const auto& file : list_folder(subfolder)) {
-            if (const auto name = prefix + to_utf8(file.filename()); is_rule_file(name)) {
-                files.try_emplace(name);
-            }
+    for (const auto& file : list_folder(folder / "rules")) {
+        if (const auto name = "rules/" + to_utf8(file.filename()); is_rule_file(name)) {
+            files.try_emplace(name);
         }
     }
     bool any = false;
@@ -25,7 +24,7 @@ Result<FileTable> overlay_files(const fs::path& folder) {
         }
     }
     if (!any) {
-        return fail(cause::bad_input, say("catalog.no-files", {{"folder", to_utf8(folder)}}));
+        return fail(Cause::bad_input, msg::catalog::no_files({.folder = to_utf8(folder)}));
     }
     return files;
 }

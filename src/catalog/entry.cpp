@@ -1,15 +1,55 @@
 #include "catalog/entry.h"
+#include "messages/catalog.h"
 
 namespace tensorup {
 
+size_t Entry::line_of(std::string_view key) const {
+    const auto* node = table_->at_path(key).node();
+    return (node != nullptr ? node->source() : table_->source()).begin.line;
+}
+
 void Entry::reject(std::string_view key) const {
     if (!*problem_) {
-        const auto* node = table_->at_path(key).node();
-        const auto line = (node != nullptr ? node->source() : table_->source()).begin.line;
         *problem_ =
-            error(cause::bad_input,
-                  say("catalog.bad-key", {{"file", std::string(file_)}, {"line", line}, {"key", std::string(key)}}));
+            error(Cause::bad_input,
+                  msg::catalog::bad_key({.file = std::string(file_), .key = std::string(key), .line = line_of(key)}));
     }
+}
+
+void Entry::reject_name(std::string_view key, const std::string& name) const {
+    if (!*problem_) {
+        *problem_ = error(Cause::bad_input,
+                          msg::catalog::unknown_name({.file = std::string(file_), .line = line_of(key), .name = name}));
+    }
+}
+
+void Entry::allow_only(std::string_view keys) const {
+    const auto allowed = split(keys, " ");
+    for (const auto& [key, value] : *table_) {
+        if (!has(allowed, key.str())) {
+            reject_name(key.str(), std::string(key.str()));
+        }
+    }
+}
+
+Cause Entry::cause(std::string_view key) const {
+    const auto parsed = parse_cause(text(key));
+    if (!parsed) {
+        reject_name(key, text(key));
+    }
+    return parsed.value_or(Cause::unknown);
+}
+
+Conditions Entry::conditions(std::string_view key, const Strings& spellings) const {
+    Conditions found;
+    for (const auto& spelling : spellings) {
+        if (const auto parsed = Condition::parse(spelling)) {
+            found.push_back(*parsed);
+        } else {
+            reject(key);
+        }
+    }
+    return found;
 }
 
 template <class T>
@@ -100,9 +140,9 @@ Result<toml::table> parse_data_file(std::string_view name, std::string_view cont
     try {
         return toml::parse(content);
     } catch (const toml::parse_error& problem) {
-        return fail(cause::bad_input, say("catalog.syntax", {{"file", std::string(name)},
-                                                             {"line", problem.source().begin.line},
-                                                             {"reason", std::string(problem.description())}}));
+        return fail(Cause::bad_input, msg::catalog::syntax({.file = std::string(name),
+                                                            .line = problem.source().begin.line,
+                                                            .reason = std::string(problem.description())}));
     }
 }
 

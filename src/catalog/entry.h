@@ -4,6 +4,7 @@
 
 #include "base/range.h"
 #include "base/strings.h"
+#include "catalog/condition.h"
 #include "catalog/data_files.h"
 
 namespace tensorup {
@@ -22,6 +23,7 @@ class Entry {
     bool flag(std::string_view key) const;
     Version version(std::string_view key) const;
     Range range(std::string_view key) const;
+    Cause cause(std::string_view key) const;
     std::vector<Entry> entries(std::string_view key) const;
 
     // These may be left out.
@@ -30,11 +32,25 @@ class Entry {
     std::optional<Range> optional_range(std::string_view key) const;
     Strings texts(std::string_view key) const;
     Versions versions(std::string_view key) const;
+    std::vector<Entry> entries_if_any(std::string_view key) const {
+        return holds(key) ? entries(key) : std::vector<Entry>();
+    }
+
+    /// `spellings` are from the value of `key`.
+    Conditions conditions(std::string_view key, const Strings& spellings) const;
 
     /// Records that `key` is wrong, unless something else was before.
     void reject(std::string_view key) const;
 
+    /// The same for a name in its value that nothing defines.
+    void reject_name(std::string_view key, const std::string& name) const;
+
+    /// The same for the first key that is not among these, which have spaces between them.
+    void allow_only(std::string_view keys) const;
+
   private:
+    size_t line_of(std::string_view key) const;
+
     template <class T>
     T value(std::string_view key) const;
 

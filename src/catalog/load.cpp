@@ -238,7 +238,7 @@ DoctorKnowledge read_doctor(const Entry& file) {
         known.needed_to_import.emplace_back(e.text("package"), e.text("module"));
     }
     for (const auto& e : file.entries("library_kinds")) {
-        known.library_kinds.emplace_back(e.texts("starts"), e.text("cause"));
+        known.library_kinds.emplace_back(e.texts("starts"), e.cause("cause"));
     }
     for (const auto& e : file.entries("cudnn_parts")) {
         known.cudnn_parts.emplace_back(e.version("major"), e.texts("names"));
@@ -248,6 +248,13 @@ DoctorKnowledge read_doctor(const Entry& file) {
                                    e.text("cure"), e.flag("stops_import"), e.text("why")});
     }
     return known;
+}
+
+Since read_since(const Entry& file) {
+    return {file.version("accepts_later_cudnn"),    file.version("opens_cuda_at_run_time"),
+            file.version("imports_without_driver"), file.version("needs_ptxas"),
+            file.version("has_one_folder"),         file.version("gets_ptxas_supplied"),
+            file.version("finds_nvcc_wheel")};
 }
 
 template <class T, class Order>
@@ -268,6 +275,7 @@ Result<Catalog> Catalog::load(const FileTable& files) {
     catalog.toolkits = read_all(reader.open("cuda.toml"), "toolkit", read_toolkit, false);
     catalog.generations = read_all(reader.open("gpus.toml"), "generation", read_generation);
     catalog.runtimes = read_all(reader.open("gpu_runtimes.toml"), "runtime", read_runtime);
+    catalog.since = read_since(reader.open("since.toml"));
     catalog.fetch = read_fetch_knowledge(reader.open("fetch.toml"));
     catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
     catalog.proven = read_all(reader.open("proven.toml"), "proven", read_proven_set);

@@ -15,9 +15,13 @@ Result<Messages> Messages::load(const FileTable& files, const std::string& langu
     Messages messages;
     messages.language_ = language;
     // A catalog folder from an earlier release replaces whole files, and lacks the messages that came since.
-    TRY(&files == &embedded_files() ? Result<>() : messages.add(embedded_files(), "en"));
+    if (&files != &embedded_files()) {
+        TRY(messages.add(embedded_files(), "en"));
+    }
     TRY(messages.add(files, "en"));
-    TRY(language == "en" ? Result<>() : messages.add(files, language));
+    if (language != "en") {
+        TRY(messages.add(files, language));
+    }
     return messages;
 }
 
@@ -39,12 +43,32 @@ Result<> Messages::add(const FileTable& files, const std::string& language) {
 }
 
 std::string Messages::render(const Text& text) const {
+    return render(text, '`', "");
+}
+
+std::vector<Messages::Span> Messages::spans(const Text& text) const {
+    // No control character comes through from a parameter.
+    std::vector<Span> spans(1);
+    for (const char c : render(text, '\1', "\1")) {
+        if (c == '\1') {
+            spans.push_back({"", !spans.back().is_code});
+        } else {
+            spans.back().text += c;
+        }
+    }
+    std::erase_if(spans, [](const Span& span) { return span.text.empty(); });
+    return spans;
+}
+
+std::string Messages::render(const Text& text, char backtick, std::string_view around_code) const {
     if (text.id.empty()) {
-        return printable_utf8(text.literal);
+        const auto mark = std::string(text.is_code ? around_code : "");
+        return mark + printable_utf8(text.literal) + mark;
     }
     const auto found = patterns_.find(text.id);
-    std::string_view pattern =
-        found != patterns_.end() ? found->second : (text.literal.empty() ? text.id : text.literal);
+    auto marked = found != patterns_.end() ? found->second : (text.literal.empty() ? text.id : text.literal);
+    std::replace(marked.begin(), marked.end(), '`', backtick);
+    std::string_view pattern = marked;
     std::string words;
     for (auto open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
         const auto close = pattern.find('}', open);
@@ -52,7 +76,7 @@ std::string Messages::render(const Text& text) const {
         const auto argument = std::find_if(text.arguments.begin(), text.arguments.end(),
                                            [&](const Argument& candidate) { return candidate.name == name; });
         const bool known = close != std::string_view::npos && argument != text.arguments.end();
-        words.append(pattern.substr(0, open)).append(known ? render(argument->value) : "{");
+        words.append(pattern.substr(0, open)).append(known ? render(argument->value, backtick, around_code) : "{");
         pattern.remove_prefix((known ? close : open) + 1);
     }
     return words.append(pattern);

@@ -22,9 +22,18 @@ class Messages {
     /// Always valid UTF-8. A parameter's value is never searched for further parameters.
     std::string render(const Text& text) const;
 
+    struct Span {
+        std::string text;
+        bool is_code = false;
+    };
+
+    /// The same in pieces. Code is what a message has in backticks, which are left out, and what is marked as_code.
+    std::vector<Span> spans(const Text& text) const;
+
     const std::string& language() const { return language_; }
 
   private:
+    std::string render(const Text& text, char backtick, std::string_view around_code) const;
     Result<> add(const FileTable& files, const std::string& language);
 
     std::map<std::string, std::string, std::less<>> patterns_;

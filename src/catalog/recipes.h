@@ -2,9 +2,20 @@
 
 #include "base/range.h"
 #include "base/strings.h"
+#include "catalog/condition.h"
 #include "catalog/data_files.h"
 
 namespace tensorup {
+
+/// {name} in a word of a recipe, with any of "/" and "..." or a separator after the name.
+struct Placeholder {
+    size_t start = 0;
+    size_t end = 0;
+    std::string name;
+    std::string marks;
+};
+
+std::vector<Placeholder> placeholders_in(const std::string& pattern);
 
 /// How each era of TensorFlow is built: the files of data/build. docs/recipes.md explains the fields.
 struct Recipes {
@@ -17,31 +28,31 @@ struct Recipes {
 
     struct Addition {
         std::string to;
-        Strings when;
+        Conditions when;
         Strings words;
     };
 
     struct Action {
         std::string stage;
-        Strings when;
+        Conditions when;
         std::string title;
         Strings run;
         std::string folder;
         Strings variables;
         /// For a trial: what its failure shows, where the log rules do not know better.
-        std::string cause;
+        Cause cause = Cause::unknown;
     };
 
     struct Limit {
-        Strings when;
-        std::string cause;
+        Conditions when;
+        Cause cause = Cause::unknown;
         Severity severity = Severity::error;
         std::string message;
         std::string fix;
     };
 
     struct Edit {
-        Strings when;
+        Conditions when;
         std::string file;
         std::string find;
         std::string put;

@@ -2,6 +2,7 @@
 
 #include "base/range.h"
 #include "base/strings.h"
+#include "catalog/condition.h"
 #include "catalog/data_files.h"
 
 // The log rules of data/rules. docs/rules.md explains every field.
@@ -13,12 +14,12 @@ enum class Rank { root, specific, general, vague, unknown, closing, aside, note 
 
 /// Words with {parameters}, told only when each parameter has a value and the conditions hold.
 struct Sentence {
-    Strings when;
+    Conditions when;
     Text words;
 };
 
 struct Advice {
-    std::string cause;
+    Cause cause = Cause::unknown;
     Sentence message;
     std::vector<Sentence> details;
     std::vector<Sentence> fix;
@@ -34,7 +35,7 @@ struct Rule {
     Strings patterns;
     std::string except;
     std::string after;
-    Strings when;
+    Conditions when;
     Strings follows;
     std::string gather;
     size_t more = 0;
@@ -69,12 +70,6 @@ struct CudaLibrary {
     Range cuda;
 };
 
-/// A legacy encoding, and the characters that tools' messages in it are mostly made of.
-struct CodePage {
-    std::string name;
-    std::string common;
-};
-
 struct Rules {
     /// Reads the files under rules/. Fails with bad-input, naming the file, line and key.
     static Result<Rules> load(const FileTable& files);
@@ -83,7 +78,6 @@ struct Rules {
     std::vector<Clue> clues;
     std::vector<Mark> marks;
     std::vector<CudaLibrary> cuda_libraries;
-    std::vector<CodePage> code_pages;
 };
 
 /// Whether Rules::load reads the data file of this name.

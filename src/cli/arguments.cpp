@@ -5,7 +5,9 @@
 
 #include "bazel/secret_flags.h"
 #include "cli/commands.h"
-#include "cli/slips.h"
+#include "cli/suggestions.h"
+#include "messages/cli.h"
+#include "messages/help.h"
 
 namespace tensorup {
 namespace {
@@ -16,27 +18,27 @@ CLI::Validator not_empty(const std::string& complaint) {
 }
 
 void word_help(CLI::App& app, const Messages& messages) {
-    const auto options = messages.render(say("help.options"));
-    app.set_help_flag("-h,--help", messages.render(say("help.help")))->group(options);
-    app.set_version_flag("--version", "tensorup " TENSORUP_VERSION, messages.render(say("help.version")))
+    const auto options = messages.render(msg::help::options());
+    app.set_help_flag("-h,--help", messages.render(msg::help::help()))->group(options);
+    app.set_version_flag("--version", "tensorup " TENSORUP_VERSION, messages.render(msg::help::version()))
         ->group(options);
-    app.get_formatter()->label("Usage", messages.render(say("help.usage")));
-    app.get_formatter()->label("Positionals", messages.render(say("help.positionals")));
-    app.get_formatter()->label("REQUIRED", messages.render(say("help.required")));
+    app.get_formatter()->label("Usage", messages.render(msg::help::usage()));
+    app.get_formatter()->label("Positionals", messages.render(msg::help::positionals()));
+    app.get_formatter()->label("REQUIRED", messages.render(msg::help::required()));
 }
 
 void add_command(CLI::App& app, const Subcommand& command, Arguments& arguments, const Messages& messages) {
     auto& added = *app.add_subcommand(command.name, messages.render(command.help));
-    added.group(messages.render(say("help.commands")));
-    added.get_help_ptr()->group(messages.render(say("help.options")));
+    added.group(messages.render(msg::help::commands()));
+    added.get_help_ptr()->group(messages.render(msg::help::options()));
     CommandForm form{command.name,
                      added.get_description(),
-                     {{.names = {"-h", "--help"}, .help = messages.render(say("help.help"))}}};
+                     {{.names = {"-h", "--help"}, .help = messages.render(msg::help::help())}}};
     Options options(added, form, messages);
     command.declare(options, arguments);
-    options.flag("--json", arguments.json, say("help.json"));
-    options.choice("--lang", arguments.language, languages(), say("help.lang"));
-    options.text("--catalog", arguments.catalog, "DIR", say("help.catalog"));
+    options.flag("--json", arguments.json, msg::help::json());
+    options.choice("--lang", arguments.language, languages(), msg::help::lang());
+    options.text("--catalog", arguments.catalog, "DIR", msg::help::catalog());
     arguments.grammar.commands.push_back(form);
 }
 
@@ -49,12 +51,36 @@ Strings with_help_as_option(Strings words) {
     return words;
 }
 
+std::optional<Finding> find_typo(const CLI::App& app, const Strings& words, const Grammar& grammar) {
+    const auto* command = grammar.find(app.get_name());
+    for (const auto& left : app.remaining()) {
+        // Of -yes, CLI11 takes -y and leaves -es.
+        const auto whole = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+            return has(words, left) ? word == left : word.starts_with('-') && word.ends_with(left.substr(1));
+        });
+        if (left != "--") {
+            return unexpected_word(whole != words.end() ? *whole : left, command, grammar);
+        }
+    }
+    for (const auto* option : app.get_options()) {
+        const auto* form =
+            command != nullptr ? command->find(option->nonpositional() ? option->get_name() : "") : nullptr;
+        for (const auto& value : option->results()) {
+            if (form != nullptr && !form->choices.empty() && !has(form->choices, lower(value))) {
+                return wrong_choice(value, form->choices);
+            }
+        }
+    }
+    const auto chosen = app.get_subcommands();
+    return chosen.empty() ? std::nullopt : find_typo(*chosen[0], words, grammar);
+}
+
 Finding bad_usage(const CLI::App& app, const CLI::ParseError& problem, const Strings& words, const Grammar& grammar) {
     const auto chosen = app.get_subcommands();
     const auto name = chosen.empty() ? "tensorup" : "tensorup " + chosen[0]->get_name();
-    return find_slip(words, grammar)
-        .value_or(error(cause::bad_input, say("cli.bad-usage", {{"detail", problem.what()}})))
-        .with_fix(say("cli.see-help", {{"command", name}}));
+    return find_typo(app, words, grammar)
+        .value_or(error(Cause::bad_input, msg::cli::bad_usage({.detail = problem.what()})))
+        .with_fix(msg::cli::see_help({.command = name}));
 }
 
 void conceal_secrets(Arguments& arguments) {
@@ -87,7 +113,7 @@ Option Options::finish(CLI::Option* option, const std::string& kind, const Strin
     if (option->nonpositional()) {
         option->option_text(shown.empty() ? " " : shown + (option->get_expected_max() > 1 ? " ..." : ""));
     }
-    return Option(option->group(messages_.render(say("help.options"))));
+    return Option(option->group(messages_.render(msg::help::options())));
 }
 
 Option Options::flag(const char* names, bool& value, const Text& help) {
@@ -96,12 +122,12 @@ Option Options::flag(const char* names, bool& value, const Text& help) {
 
 Option Options::text(const char* names, std::string& value, const char* kind, const Text& help) {
     auto* option = command_.add_option(names, value, messages_.render(help))->type_name(kind);
-    return finish(option->check(not_empty(messages_.render(say("cli.needs-value")))), kind);
+    return finish(option->check(not_empty(messages_.render(msg::cli::needs_value()))), kind);
 }
 
 Option Options::texts(const char* names, Strings& values, const char* kind, const Text& help) {
     auto* option = command_.add_option(names, values, messages_.render(help))->type_name(kind);
-    return finish(option->allow_extra_args(false)->check(not_empty(messages_.render(say("cli.needs-value")))), kind);
+    return finish(option->allow_extra_args(false)->check(not_empty(messages_.render(msg::cli::needs_value()))), kind);
 }
 
 Option Options::choice(const char* names, std::string& value, const Strings& choices, const Text& help) {
@@ -122,21 +148,23 @@ void Options::rest(const Text& help) {
 Result<Arguments> parse_arguments(const Strings& typed, const Messages& messages) {
     const auto words = with_help_as_option(typed);
     Arguments arguments;
-    CLI::App app(messages.render(say("help.program")), "tensorup");
+    CLI::App app(messages.render(msg::help::program()), "tensorup");
     word_help(app, messages);
     app.require_subcommand(0, 1);
     CommandForm program;
-    Options(app, program, messages).choice("--lang", arguments.language, languages(), say("help.lang"));
+    Options(app, program, messages).choice("--lang", arguments.language, languages(), msg::help::lang());
     Strings with_rest;
     for (const auto& command : all_commands()) {
         add_command(app, command, arguments, messages);
-        append(with_rest, arguments.grammar.commands.back().takes_rest ? Strings{command.name} : Strings());
+        if (arguments.grammar.commands.back().takes_rest) {
+            with_rest.push_back(command.name);
+        }
     }
 
     // A page's typography turns -- into a dash, and the error would then show two words that look alike.
     for (const auto& word : words) {
         if (word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212")) {
-            return fail(cause::bad_input, say("cli.pasted-dash", {{"word", word}}));
+            return fail(Cause::bad_input, msg::cli::pasted_dash({.word = word}));
         }
     }
     try {

@@ -2,16 +2,17 @@
 #include "cli/page_file.h"
 #include "cli/request_arguments.h"
 #include "machine/probe.h"
+#include "messages/help.h"
 #include "report/bench_report.h"
 
 namespace tensorup {
 namespace {
 
 void declare_bench(Options& options, Arguments& arguments) {
-    options.texts("--env", arguments.environments, "DIR", say("help.bench-env"));
-    options.number("--rounds", arguments.rounds, "COUNT", 1000, say("help.bench-rounds"));
-    declare_device(options, arguments, say("help.verify-gpu"), say("help.cpu"));
-    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, say("help.bench-timeout"));
+    options.texts("--env", arguments.environments, "DIR", msg::help::bench_env());
+    options.number("--rounds", arguments.rounds, "COUNT", 1000, msg::help::bench_rounds());
+    declare_device(options, arguments, msg::help::verify_gpu(), msg::help::cpu());
+    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, msg::help::bench_timeout());
     declare_html(options, arguments);
 }
 
@@ -39,7 +40,7 @@ Result<int> run_bench(const Arguments& arguments, const Catalog& catalog, Consol
 }  // namespace
 
 Subcommand bench_command() {
-    return {"bench", say("help.bench"), declare_bench, run_bench};
+    return {"bench", msg::help::bench(), declare_bench, run_bench};
 }
 
 }  // namespace tensorup

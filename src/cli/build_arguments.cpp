@@ -1,10 +1,13 @@
 #include "cli/build_arguments.h"
 
 #include "cli/request_arguments.h"
-#include "jobs/build/checkout.h"
-#include "jobs/build/patches.h"
-#include "jobs/fetch/bazel_program.h"
+#include "messages/build.h"
+#include "messages/fetch.h"
+#include "messages/help.h"
 #include "os/system.h"
+#include "source/build/patches.h"
+#include "source/checkout/bazel_program.h"
+#include "source/checkout/checkout.h"
 
 namespace tensorup {
 namespace {
@@ -15,16 +18,20 @@ fs::path absolute_or_empty(const std::string& text) {
 
 Result<fs::path> named_program(const std::string& name) {
     const auto program = is_file(to_path(name)) ? std::optional(absolute_path(to_path(name))) : find_program(name);
-    return name.empty() || program ? Result<fs::path>(name.empty() ? fs::path() : *program)
-                                   : fail(cause::bad_input, say("build.no-such-program", {{"name", name}}));
+    if (!name.empty() && !program) {
+        return fail(Cause::bad_input, msg::build::no_such_program({.name = name}));
+    }
+    return name.empty() ? fs::path() : *program;
 }
 
 Result<> check_address(const char* option, const std::string& url, const Strings& schemes) {
     const auto scheme = url.substr(0, url.find("://"));
     const bool good = url.empty() || (has(schemes, scheme) && url.size() > scheme.size() + 3);
-    return good ? Result<>()
-                : fail(cause::bad_input,
-                       say("build.bad-address", {{"option", option}, {"schemes", join(schemes, "://, ") + "://"}}));
+    if (!good) {
+        return fail(Cause::bad_input,
+                    msg::build::bad_address({.option = option, .schemes = join(schemes, "://, ") + "://"}));
+    }
+    return {};
 }
 
 Result<> check_build_words(const Arguments& arguments) {
@@ -34,20 +41,20 @@ Result<> check_build_words(const Arguments& arguments) {
     for (const auto& label : arguments.fetch.targets) {
         // An MSYS shell turns //a:b into /a:b, or into a path of Windows.
         if (!label.starts_with("//") && !label.starts_with('@') && !label.starts_with(':')) {
-            const auto finding = error(cause::bad_input, say("build.bad-label", {{"text", label}}));
-            return fail(variable("MSYSTEM") ? finding.with_fix(say("build.bad-label-fix")) : finding);
+            const auto finding = error(Cause::bad_input, msg::build::bad_label({.text = label}));
+            return fail(variable("MSYSTEM") ? finding.with_fix(msg::build::bad_label_fix()) : finding);
         }
     }
     const bool needs_bazel =
         !arguments.fetch.targets.empty() || !own.remote_cache.empty() || !own.remote_executor.empty();
     if (arguments.build_system == "cmake" && needs_bazel) {
-        return fail(cause::unsupported_option, say("build.needs-bazel"));
+        return fail(Cause::unsupported_option, msg::build::needs_bazel());
     }
     if (own.lite && (arguments.gpu || !arguments.cuda.empty())) {
-        return fail(cause::unsupported_option, say("build.lite-gpu"));
+        return fail(Cause::unsupported_option, msg::build::lite_gpu());
     }
     if (arguments.command == "build" && !arguments.route.empty() && arguments.route != "source") {
-        return fail(cause::bad_input, say("build.other-route"));
+        return fail(Cause::bad_input, msg::build::other_route());
     }
     return {};
 }
@@ -59,7 +66,9 @@ void take_jobs(BuildOptions& options) {
         const bool apart = (*word == "--jobs" || *word == "-j") && word + 1 != extra.end();
         const auto count = parse_integer(apart ? word[1] : (word->starts_with("--jobs=") ? word->substr(7) : ""));
         const bool taken = count && *count > 0 && *count <= 5000;
-        options.jobs = taken ? static_cast<int>(*count) : options.jobs;
+        if (taken) {
+            options.jobs = static_cast<int>(*count);
+        }
         word = taken ? extra.erase(word, word + (apart ? 2 : 1)) : word + 1;
     }
 }
@@ -83,7 +92,7 @@ Result<> read_build_files(const Arguments& arguments, BuildOptions& options) {
     options.bazel = *programs.first;
     options.compiler = *programs.second;
     if (path_exists(options.out) && !is_folder(options.out)) {
-        return fail(cause::bad_input, say("fetch.no-folder", {{"path", to_utf8(options.out)}}));
+        return fail(Cause::bad_input, msg::fetch::no_folder({.path = to_utf8(options.out)}));
     }
     return {};
 }
@@ -92,11 +101,11 @@ Result<> read_build_files(const Arguments& arguments, BuildOptions& options) {
 
 void declare_build_inputs(Options& options, Arguments& arguments) {
     auto& own = arguments.build;
-    options.text("--checkout", arguments.fetch.checkout, "DIR", say("help.build-checkout"));
-    options.texts("--patch", own.patches, "FILE", say("help.build-patch"));
-    options.text("--bazel", arguments.fetch.bazel, "FILE|VERSION", say("help.build-bazel"));
-    options.texts("--bazelrc", arguments.fetch.rc_files, "FILE", say("help.build-bazelrc"));
-    options.text("--work", own.work, "DIR", say("help.build-work"));
+    options.text("--checkout", arguments.fetch.checkout, "DIR", msg::help::build_checkout());
+    options.texts("--patch", own.patches, "FILE", msg::help::build_patch());
+    options.text("--bazel", arguments.fetch.bazel, "FILE|VERSION", msg::help::build_bazel());
+    options.texts("--bazelrc", arguments.fetch.rc_files, "FILE", msg::help::build_bazelrc());
+    options.text("--work", own.work, "DIR", msg::help::build_work());
 }
 
 Result<BuildOptions> read_build_options(const Arguments& arguments) {

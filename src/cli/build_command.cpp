@@ -4,8 +4,9 @@
 #include "cli/commands.h"
 #include "cli/page_file.h"
 #include "cli/request_arguments.h"
-#include "jobs/build/build_record.h"
+#include "messages/help.h"
 #include "report/build_report.h"
+#include "source/build/build_record.h"
 
 namespace tensorup {
 namespace {
@@ -14,28 +15,28 @@ void declare_build(Options& options, Arguments& arguments) {
     auto& own = arguments.build;
     declare_request(options, arguments);
     declare_build_inputs(options, arguments);
-    options.text("--ref", own.reference, "NAME", say("help.build-ref"));
-    options.text("--sha256", arguments.fetch.source_sha256, "HASH", say("help.build-sha256"));
-    options.flag("--lite", own.lite, say("help.build-lite"));
-    options.texts("--target", arguments.fetch.targets, "LABEL", say("help.build-target")).excludes("--lite");
-    options.text("--compiler", own.compiler, "FILE", say("help.build-compiler"));
-    options.text("--build-env", own.environment, "DIR", say("help.build-env"));
-    options.text("--out", own.out, "DIR", say("help.build-out"));
-    options.number("-j,--jobs", own.jobs, "COUNT", 5000, say("help.build-jobs"));
-    options.text("--remote-cache", own.remote_cache, "URL", say("help.build-remote-cache"));
-    options.text("--remote-executor", own.remote_executor, "URL", say("help.build-remote-executor"));
-    options.text("--repeat", own.repeat, "FILE", say("help.build-repeat"));
-    options.flag("--check", own.check, say("help.build-check"));
-    options.flag("--dry-run", arguments.dry_run, say("help.install-dry-run"));
-    options.flag("--clean", own.clean, say("help.build-clean"));
-    options.flag("--no-verify", arguments.no_verify, say("help.build-no-verify"));
-    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, say("help.timeout"));
-    options.text("--index-url", arguments.index_url, "URL", say("help.install-index"));
+    options.text("--ref", own.reference, "NAME", msg::help::build_ref());
+    options.text("--sha256", arguments.fetch.source_sha256, "HASH", msg::help::build_sha256());
+    options.flag("--lite", own.lite, msg::help::build_lite());
+    options.texts("--target", arguments.fetch.targets, "LABEL", msg::help::build_target()).excludes("--lite");
+    options.text("--compiler", own.compiler, "FILE", msg::help::build_compiler());
+    options.text("--build-env", own.environment, "DIR", msg::help::build_env());
+    options.text("--out", own.out, "DIR", msg::help::build_out());
+    options.number("-j,--jobs", own.jobs, "COUNT", 5000, msg::help::build_jobs());
+    options.text("--remote-cache", own.remote_cache, "URL", msg::help::build_remote_cache());
+    options.text("--remote-executor", own.remote_executor, "URL", msg::help::build_remote_executor());
+    options.text("--repeat", own.repeat, "FILE", msg::help::build_repeat());
+    options.flag("--check", own.check, msg::help::build_check());
+    options.flag("--dry-run", arguments.dry_run, msg::help::install_dry_run());
+    options.flag("--clean", own.clean, msg::help::build_clean());
+    options.flag("--no-verify", arguments.no_verify, msg::help::build_no_verify());
+    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, msg::help::timeout());
+    options.text("--index-url", arguments.index_url, "URL", msg::help::install_index());
     declare_network(options, arguments.network);
     declare_html(options, arguments);
-    options.flag("-y,--yes", arguments.yes, say("help.yes"));
-    options.flag("-v,--verbose", arguments.verbose, say("help.build-verbose"));
-    options.rest(say("help.build-rest"));
+    options.flag("-y,--yes", arguments.yes, msg::help::yes());
+    options.flag("-v,--verbose", arguments.verbose, msg::help::build_verbose());
+    options.rest(msg::help::build_rest());
 }
 
 Result<RecordedBuild> options_and_record(const Arguments& arguments) {
@@ -70,7 +71,7 @@ Result<int> run_build(const Arguments& arguments, const Catalog& catalog, Consol
 }  // namespace
 
 Subcommand build_command() {
-    return {"build", say("help.build"), declare_build, run_build};
+    return {"build", msg::help::build(), declare_build, run_build};
 }
 
 }  // namespace tensorup

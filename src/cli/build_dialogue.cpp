@@ -1,21 +1,16 @@
 #include "cli/build_dialogue.h"
 
+#include "messages/build.h"
+#include "messages/report.h"
 #include "report/build_report.h"
 
 namespace tensorup {
-
-Findings findings_of(const Build& build) {
-    auto findings = build.setup.plan.findings;
-    append(findings, build.findings);
-    sort_by_severity(findings);
-    return findings;
-}
 
 Result<> BuildDialogue::ask(const Build& proposed, const Findings& more) {
     shown_ = findings_of(proposed);
     append(*shown_, more);
     console_.show(build_proposal(options_, proposed, console_.text) + console_.text.findings(*shown_));
-    return yes_ ? Result<>() : console_.confirm(say("build.question"));
+    return yes_ ? Result<>() : console_.confirm(msg::build::question());
 }
 
 std::string BuildDialogue::conclusion(const Build& done) const {
@@ -30,10 +25,11 @@ std::string BuildDialogue::conclusion(const Build& done) const {
         return build_outcome(options_, done, text) + text.findings(findings);
     }
     if (!plan.build) {
-        return (plan.findings.empty() ? "" : text.line(say("report.no-plan"))) + text.findings(findings);
+        return (plan.findings.empty() ? "" : text.line(msg::report::no_plan())) + text.findings(findings);
     }
     return build_proposal(options_, done, text) + (options_.dry_run ? text.steps(done.steps, plan.os) : "") +
-           text.findings(findings) + (options_.check_only && !has_error(findings) ? text.line(say("build.ready")) : "");
+           text.findings(findings) +
+           (options_.check_only && !has_error(findings) ? text.line(msg::build::ready()) : "");
 }
 
 }  // namespace tensorup

@@ -1,4 +1,6 @@
 #include "cli/commands.h"
+#include "messages/cache.h"
+#include "messages/help.h"
 #include "os/system.h"
 #include "report/fetch_report.h"
 
@@ -17,7 +19,7 @@ std::string paths_text(const std::vector<fs::path>& paths, const TextReport& tex
     std::string lines;
     for (const auto& [folder, entries] : by_folder) {
         if (entries.size() > most_of_one_folder) {
-            lines += text.line(say("cache.entries-in", {{"count", entries.size()}, {"path", to_utf8(folder)}}), "  ");
+            lines += text.line(msg::cache::entries_in({.count = entries.size(), .path = to_utf8(folder)}), "  ");
             continue;
         }
         for (const auto& entry : entries) {
@@ -28,12 +30,12 @@ std::string paths_text(const std::vector<fs::path>& paths, const TextReport& tex
 }
 
 void declare_cache(Options& options, Arguments& arguments) {
-    options.text("--cache", arguments.network.cache, "DIR", say("help.cache-cache"));
-    options.flag("--prune", arguments.fetch.prune, say("help.cache-prune"));
-    options.number("--older-than", arguments.fetch.days, "DAYS", 36500, say("help.cache-older-than"));
-    options.flag("--clear", arguments.fetch.all, say("help.cache-clear")).excludes("--older-than");
-    options.flag("--dry-run", arguments.dry_run, say("help.cache-dry-run"));
-    options.flag("-y,--yes", arguments.yes, say("help.yes"));
+    options.text("--cache", arguments.network.cache, "DIR", msg::help::cache_cache());
+    options.flag("--prune", arguments.fetch.prune, msg::help::cache_prune());
+    options.number("--older-than", arguments.fetch.days, "DAYS", 36500, msg::help::cache_older_than());
+    options.flag("--clear", arguments.fetch.all, msg::help::cache_clear()).excludes("--older-than");
+    options.flag("--dry-run", arguments.dry_run, msg::help::cache_dry_run());
+    options.flag("-y,--yes", arguments.yes, msg::help::yes());
 }
 
 Result<int> run_cache(const Arguments& arguments, const Catalog& /*catalog*/, Console& console) {
@@ -48,28 +50,31 @@ Result<int> run_cache(const Arguments& arguments, const Catalog& /*catalog*/, Co
     if (own.prune || own.all || own.days > 0) {
         const int days = own.days > 0 ? own.days : usual_days_unused;
         pruning = choose_for_pruning(*cache, is_ours, own.all ? std::nullopt : std::optional(days));
-        const auto what = say(
-            "cache.chosen",
-            {{"count", pruning->paths.size()}, {"size", size_words(pruning->bytes)}, {"corrupt", pruning->corrupt}});
+        const auto what = msg::cache::chosen(
+            {.corrupt = pruning->corrupt, .count = pruning->paths.size(), .size = size_words(pruning->bytes)});
         removed = !pruning->paths.empty() && !arguments.dry_run;
         console.show(paths_text(pruning->paths, console.text));
-        TRY(removed && !arguments.yes ? console.confirm(say("cache.question", {{"what", what}})) : Result<>());
+        if (removed && !arguments.yes) {
+            TRY(console.confirm(msg::cache::question({.what = what})));
+        }
         findings = removed ? prune(*pruning) : Findings();
         lines = console.text.findings(findings) +
-                console.text.line(pruning->paths.empty() ? say("cache.nothing")
-                                                         : (removed ? say("cache.removed", {{"what", what}})
-                                                                    : say("cache.would-remove", {{"what", what}})));
+                console.text.line(pruning->paths.empty() ? msg::cache::nothing()
+                                                         : (removed ? msg::cache::removed({.what = what})
+                                                                    : msg::cache::would_remove({.what = what})));
     }
     const auto parts = survey_cache(*cache, is_ours);
     lines += cache_text(parts, is_ours ? cache_folder() : cache->root(), console.text);
-    lines += pruning || parts.empty() ? "" : console.text.line(say("cache.hint", {{"days", usual_days_unused}}));
+    if (!pruning && !parts.empty()) {
+        lines += console.text.line(msg::cache::hint({.days = usual_days_unused}));
+    }
     return console.finish(lines, cache_json(parts, *cache, pruning, removed, findings, console.json), findings);
 }
 
 }  // namespace
 
 Subcommand cache_command() {
-    return {"cache", say("help.cache"), declare_cache, run_cache};
+    return {"cache", msg::help::cache(), declare_cache, run_cache};
 }
 
 }  // namespace tensorup

@@ -78,7 +78,9 @@ std::string zsh_completions(const Grammar& grammar) {
         commands += "        " + quote(command.name + ":" + command.help, Shell::sh) + "\n";
         cases += "    " + command.name + ") _arguments -s";
         for (const auto& option : command.options) {
-            cases += option.names.empty() ? " \\\n        " + quote("1" + zsh_value(option), Shell::sh) : "";
+            if (option.names.empty()) {
+                cases += " \\\n        " + quote("1" + zsh_value(option), Shell::sh);
+            }
             for (const auto& name : option.names) {
                 const auto* joint = !option.takes_value() ? "" : (name.starts_with("--") ? "=" : "+");
                 const auto spec = fmt::format("*{}{}[{}]{}", name, joint, zsh_help(option.help),

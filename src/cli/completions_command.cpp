@@ -2,12 +2,13 @@
 
 #include "cli/commands.h"
 #include "cli/completions.h"
+#include "messages/help.h"
 
 namespace tensorup {
 namespace {
 
 void declare_completions(Options& options, Arguments& arguments) {
-    options.choice("shell", arguments.shell, {"bash", "zsh", "powershell"}, say("help.completions-shell")).required();
+    options.choice("shell", arguments.shell, {"bash", "zsh", "powershell"}, msg::help::completions_shell()).required();
 }
 
 Result<int> run_completions(const Arguments& arguments, const Catalog& /*catalog*/, Console& console) {
@@ -21,7 +22,7 @@ Result<int> run_completions(const Arguments& arguments, const Catalog& /*catalog
 }  // namespace
 
 Subcommand completions_command() {
-    return {"completions", say("help.completions"), declare_completions, run_completions};
+    return {"completions", msg::help::completions(), declare_completions, run_completions};
 }
 
 }  // namespace tensorup

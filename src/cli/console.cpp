@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "messages/cli.h"
+#include "messages/os.h"
 #include "os/system.h"
 #include "os/terminal.h"
 
@@ -16,9 +18,12 @@ bool wants_colour() {
 
 int exit_status(const Findings& findings) {
     const bool unreadable = std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
-        return finding.severity == Severity::error && finding.cause == cause::bad_input;
+        return finding.severity == Severity::error && finding.cause == Cause::bad_input;
     });
-    return unreadable ? 2 : (has_error(findings) ? 1 : 0);
+    if (unreadable) {
+        return 2;
+    }
+    return has_error(findings) ? 1 : 0;
 }
 
 /// The lines of uv, pip and micromamba that say how far they are.
@@ -105,12 +110,15 @@ std::optional<bool> Console::ask(const Text& question) const {
 Result<> Console::confirm(const Text& question) const {
     const auto answer = ask(question);
     if (was_interrupted()) {
-        return fail(cause::interrupted, say("os.interrupted"));
+        return fail(Cause::interrupted, msg::os::interrupted());
     }
     if (!answer) {
-        return fail(cause::bad_input, say("cli.no-answer"));
+        return fail(Cause::bad_input, msg::cli::no_answer());
     }
-    return *answer ? Result<>() : fail(cause::declined, say("cli.declined"));
+    if (!*answer) {
+        return fail(Cause::declined, msg::cli::declined());
+    }
+    return {};
 }
 
 int Console::finish(const std::string& as_text, const std::string& as_json, const Findings& findings) const {
@@ -118,7 +126,7 @@ int Console::finish(const std::string& as_text, const std::string& as_json, cons
     tell("");
     if (!write_to(as_json_ || status != 2 ? StandardStream::output : StandardStream::error,
                   as_json_ ? as_json : as_text)) {
-        tell(text.line(say("cli.no-output")));
+        tell(text.line(msg::cli::no_output()));
         return std::max(status, 1);
     }
     return status;

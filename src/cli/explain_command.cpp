@@ -2,7 +2,9 @@
 
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
-#include "jobs/explain/settle.h"
+#include "commands/explain/explain.h"
+#include "messages/explain.h"
+#include "messages/help.h"
 #include "os/system.h"
 #include "os/terminal.h"
 
@@ -10,10 +12,10 @@ namespace tensorup {
 namespace {
 
 void declare_explain(Options& options, Arguments& arguments) {
-    options.text("file", arguments.file, "FILE|-", say("help.explain-file"));
-    options.text("--text", arguments.text, "TEXT", say("help.explain-text")).excludes("file");
-    options.text("--env", arguments.environment, "DIR", say("help.explain-env"));
-    options.text("--machine", arguments.machine, "FILE", say("help.explain-machine"));
+    options.text("file", arguments.file, "FILE|-", msg::help::explain_file());
+    options.text("--text", arguments.text, "TEXT", msg::help::explain_text()).excludes("file");
+    options.text("--env", arguments.environment, "DIR", msg::help::explain_env());
+    options.text("--machine", arguments.machine, "FILE", msg::help::explain_machine());
 }
 
 Result<Input> chosen_log(const Arguments& arguments, Console& console) {
@@ -22,13 +24,13 @@ Result<Input> chosen_log(const Arguments& arguments, Console& console) {
     }
     if (arguments.file.empty() || arguments.file == "-") {
         if (is_terminal(StandardStream::input)) {
-            const auto prompt = host_os() == Os::windows ? say("explain.paste-windows") : say("explain.paste");
+            const auto prompt = host_os() == Os::windows ? msg::explain::paste_windows() : msg::explain::paste();
             write_to(StandardStream::error, console.text.line(prompt));
         }
         return standard_input();
     }
     return file_input(to_path(arguments.file)).map_error([&](const Finding& finding) {
-        return contains(arguments.file, " ") ? finding.with_fix(say("explain.use-text")) : finding;
+        return contains(arguments.file, " ") ? finding.with_fix(msg::explain::use_text()) : finding;
     });
 }
 
@@ -36,7 +38,7 @@ Result<int> run_explain(const Arguments& arguments, const Catalog& catalog, Cons
     const auto machine = read_machine_argument(arguments);
     TRY(machine);
     if (*machine && arguments.environment.empty()) {
-        return fail(cause::bad_input, say("explain.machine-needs-env"));
+        return fail(Cause::bad_input, msg::explain::machine_needs_env());
     }
     const auto book = RuleBook::load(catalog.rule_files, !arguments.catalog.empty());
     TRY(book);
@@ -46,7 +48,8 @@ Result<int> run_explain(const Arguments& arguments, const Catalog& catalog, Cons
     TRY(explanation);
     const auto answer = arguments.environment.empty()
                             ? answer_from(*explanation)
-                            : settle(*explanation, Environment::at(to_path(arguments.environment)), *machine, catalog);
+                            : explain_with_environment(*explanation, Environment::at(to_path(arguments.environment)),
+                                                       *machine, catalog);
     TRY(answer);
     const Json body = {{"lines", explanation->lines}, {"candidates", answer->candidates}};
     return console.finish(console.text.findings(answer->findings, true), console.json.of(body, answer->findings),
@@ -56,7 +59,7 @@ Result<int> run_explain(const Arguments& arguments, const Catalog& catalog, Cons
 }  // namespace
 
 Subcommand explain_command() {
-    return {"explain", say("help.explain"), declare_explain, run_explain};
+    return {"explain", msg::help::explain(), declare_explain, run_explain};
 }
 
 }  // namespace tensorup

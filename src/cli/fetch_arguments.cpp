@@ -1,20 +1,22 @@
 #include "cli/fetch_arguments.h"
 
 #include "cli/options.h"
-#include "jobs/fetch/fetch.h"
+#include "messages/fetch.h"
+#include "messages/help.h"
+#include "source/fetch/fetch.h"
 
 namespace tensorup {
 
 void declare_network(Options& options, NetworkArguments& arguments) {
-    options.text("--cache", arguments.cache, "DIR", say("help.network-cache"));
-    options.texts("--mirror", arguments.mirrors, "FROM=TO", say("help.network-mirror"));
-    options.text("--proxy", arguments.proxy, "URL", say("help.network-proxy"));
-    options.text("--cacert", arguments.certificates, "FILE", say("help.network-cacert"));
-    options.texts("--add", arguments.add, "FILE|DIR", say("help.network-add"));
-    options.flag("--offline", arguments.offline, say("help.network-offline"));
-    options.number("--connections", arguments.connections, "COUNT", 64, say("help.network-connections"));
-    options.number("--tries", arguments.tries, "COUNT", 100000, say("help.network-tries"));
-    options.number("--stall", arguments.stall, "SECONDS", 3600, say("help.network-stall"));
+    options.text("--cache", arguments.cache, "DIR", msg::help::network_cache());
+    options.texts("--mirror", arguments.mirrors, "FROM=TO", msg::help::network_mirror());
+    options.text("--proxy", arguments.proxy, "URL", msg::help::network_proxy());
+    options.text("--cacert", arguments.certificates, "FILE", msg::help::network_cacert());
+    options.texts("--add", arguments.add, "FILE|DIR", msg::help::network_add());
+    options.flag("--offline", arguments.offline, msg::help::network_offline());
+    options.number("--connections", arguments.connections, "COUNT", 64, msg::help::network_connections());
+    options.number("--tries", arguments.tries, "COUNT", 100000, msg::help::network_tries());
+    options.number("--stall", arguments.stall, "SECONDS", 3600, msg::help::network_stall());
 }
 
 Result<NetworkSettings> read_network(const NetworkArguments& arguments) {
@@ -28,9 +30,15 @@ Result<NetworkSettings> read_network(const NetworkArguments& arguments) {
         TRY(mirror);
         settings.mirrors.push_back(*mirror);
     }
-    settings.jobs = arguments.connections > 0 ? arguments.connections : settings.jobs;
-    settings.retries = arguments.tries > 0 ? arguments.tries - 1 : settings.retries;
-    settings.patience = arguments.stall > 0 ? std::chrono::seconds(arguments.stall) : settings.patience;
+    if (arguments.connections > 0) {
+        settings.jobs = arguments.connections;
+    }
+    if (arguments.tries > 0) {
+        settings.retries = arguments.tries - 1;
+    }
+    if (arguments.stall > 0) {
+        settings.patience = std::chrono::seconds(arguments.stall);
+    }
     std::vector<fs::path> paths;
     std::transform(arguments.add.begin(), arguments.add.end(), std::back_inserter(paths), to_path);
     const auto offers = hash_offers(paths);
@@ -48,7 +56,7 @@ Result<NetworkSettings> read_network(const NetworkArguments& arguments) {
 Result<DownloadCache> read_cache_argument(const NetworkArguments& arguments) {
     const auto root = arguments.cache.empty() ? default_download_cache() : to_path(arguments.cache);
     if (path_exists(root) && !is_folder(root)) {
-        return fail(cause::bad_input, say("fetch.no-folder", {{"path", to_utf8(root)}}));
+        return fail(Cause::bad_input, msg::fetch::no_folder({.path = to_utf8(root)}));
     }
     return DownloadCache(root);
 }

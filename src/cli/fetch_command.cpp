@@ -2,7 +2,9 @@
 #include "bazel/secret_flags.h"
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
-#include "fetch/bundle.h"
+#include "download/bundle.h"
+#include "messages/fetch.h"
+#include "messages/help.h"
 #include "os/system.h"
 #include "report/fetch_report.h"
 
@@ -11,32 +13,32 @@ namespace {
 
 void declare_fetch(Options& options, Arguments& arguments) {
     auto& own = arguments.fetch;
-    options.text("--checkout", own.checkout, "DIR", say("help.fetch-checkout"));
-    options.text("--tf", arguments.tensorflow, "VERSION", say("help.fetch-tf"));
-    options.text("--sha256", own.source_sha256, "HASH", say("help.fetch-sha256"));
-    options.flag("--all", own.all, say("help.fetch-all"));
+    options.text("--checkout", own.checkout, "DIR", msg::help::fetch_checkout());
+    options.text("--tf", arguments.tensorflow, "VERSION", msg::help::fetch_tf());
+    options.text("--sha256", own.source_sha256, "HASH", msg::help::fetch_sha256());
+    options.flag("--all", own.all, msg::help::fetch_all());
     declare_network(options, arguments.network);
-    options.text("--bazel", own.bazel, "FILE|VERSION", say("help.fetch-bazel"));
-    options.flag("--no-ask", own.no_ask, say("help.fetch-no-ask"));
-    options.texts("--target", own.targets, "LABEL", say("help.fetch-target"));
-    options.texts("--config", own.configs, "NAME", say("help.fetch-config"));
-    options.texts("--repo-env", own.variables, "NAME=VALUE", say("help.fetch-repo-env"));
-    options.texts("--bazelrc", own.rc_files, "FILE", say("help.fetch-bazelrc"));
-    options.text("--python", arguments.python, "VERSION", say("help.fetch-python"));
-    options.text("--cuda", arguments.cuda, "VERSION", say("help.fetch-cuda"));
-    options.text("--cudnn", own.cudnn, "VERSION", say("help.fetch-cudnn"));
-    options.texts("--nvidia", own.nvidia, "PRODUCT=VERSION", say("help.fetch-nvidia"));
-    options.text("-r,--requirements", arguments.project, "FILE", say("help.fetch-requirements"));
-    options.text("--distdir", own.distdir, "DIR", say("help.fetch-distdir"));
-    options.text("--machine", arguments.machine, "FILE", say("help.fetch-machine"));
-    options.text("--bundle", own.bundle, "FILE", say("help.fetch-bundle"));
-    options.flag("--allow-missing", own.allow_missing, say("help.fetch-allow-missing"));
-    options.text("--from-bundle", own.from_bundle, "FILE", say("help.fetch-from-bundle"));
-    auto list = options.flag("--list", own.list, say("help.fetch-list"));
+    options.text("--bazel", own.bazel, "FILE|VERSION", msg::help::fetch_bazel());
+    options.flag("--no-ask", own.no_ask, msg::help::fetch_no_ask());
+    options.texts("--target", own.targets, "LABEL", msg::help::fetch_target());
+    options.texts("--config", own.configs, "NAME", msg::help::fetch_config());
+    options.texts("--repo-env", own.variables, "NAME=VALUE", msg::help::fetch_repo_env());
+    options.texts("--bazelrc", own.rc_files, "FILE", msg::help::fetch_bazelrc());
+    options.text("--python", arguments.python, "VERSION", msg::help::fetch_python());
+    options.text("--cuda", arguments.cuda, "VERSION", msg::help::fetch_cuda());
+    options.text("--cudnn", own.cudnn, "VERSION", msg::help::fetch_cudnn());
+    options.texts("--nvidia", own.nvidia, "PRODUCT=VERSION", msg::help::fetch_nvidia());
+    options.text("-r,--requirements", arguments.project, "FILE", msg::help::fetch_requirements());
+    options.text("--distdir", own.distdir, "DIR", msg::help::fetch_distdir());
+    options.text("--machine", arguments.machine, "FILE", msg::help::fetch_machine());
+    options.text("--bundle", own.bundle, "FILE", msg::help::fetch_bundle());
+    options.flag("--allow-missing", own.allow_missing, msg::help::fetch_allow_missing());
+    options.text("--from-bundle", own.from_bundle, "FILE", msg::help::fetch_from_bundle());
+    auto list = options.flag("--list", own.list, msg::help::fetch_list());
     for (const char* other : {"--add", "--nvidia", "--bundle", "--from-bundle"}) {
         list.excludes(other);
     }
-    options.flag("-v,--verbose", arguments.verbose, say("help.fetch-verbose"));
+    options.flag("-v,--verbose", arguments.verbose, msg::help::fetch_verbose());
 }
 
 Result<Strings> fetch_bazel_flags(const Arguments& arguments) {
@@ -51,13 +53,15 @@ Result<Strings> fetch_bazel_flags(const Arguments& arguments) {
         {cudnn, {"--repo_env=HERMETIC_CUDNN_VERSION=" + cudnn}}};
     for (const auto& [version, its_flags] : versions) {
         if (!version.empty() && !Version::parse(version)) {
-            return fail(cause::bad_input, say("fetch.bad-version", {{"text", version}}));
+            return fail(Cause::bad_input, msg::fetch::bad_version({.text = version}));
         }
-        append(flags, version.empty() ? Strings() : its_flags);
+        if (!version.empty()) {
+            append(flags, its_flags);
+        }
     }
     for (const auto& setting : arguments.fetch.variables) {
         if (setting.starts_with('=') || !contains(setting, "=")) {
-            return fail(cause::bad_input, say("fetch.bad-variable", {{"text", setting}}));
+            return fail(Cause::bad_input, msg::fetch::bad_variable({.text = setting}));
         }
         flags.push_back("--repo_env=" + setting);
     }
@@ -105,13 +109,13 @@ Result<FetchOptions> read_fetch_options(const Arguments& arguments) {
                                                     : find_program(own.bazel).value_or(to_path(own.bazel));
     }
     if (options.source.empty() && !options.source_sha256.empty()) {
-        return fail(cause::bad_input, say("fetch.hash-of-nothing"));
+        return fail(Cause::bad_input, msg::fetch::hash_of_nothing());
     }
     if (!options.source.empty() && own.list) {
-        return fail(error(cause::bad_input, say("fetch.list-of-nothing")).with_fix(say("fetch.list-of-nothing-fix")));
+        return fail(error(Cause::bad_input, msg::fetch::list_of_nothing()).with_fix(msg::fetch::list_of_nothing_fix()));
     }
     if (is_folder(options.bundle)) {
-        return fail(cause::bad_input, say("fetch.bundle-is-folder", {{"path", own.bundle}}));
+        return fail(Cause::bad_input, msg::fetch::bundle_is_folder({.path = own.bundle}));
     }
     if (!options.bundle.empty()) {
         TRY(check_bundle_target(options.bundle));
@@ -123,7 +127,9 @@ Result<FetchOptions> read_fetch_options(const Arguments& arguments) {
         const auto request = parse_nvidia_request(text);
         TRY(request);
         options.nvidia.push_back(*request);
-        cuda = request->product == "cuda" ? Version::parse(request->version) : cuda;
+        if (request->product == "cuda") {
+            cuda = Version::parse(request->version);
+        }
     }
     for (auto& request : options.nvidia) {
         request.cuda = cuda;
@@ -158,7 +164,7 @@ Result<int> run_fetch(const Arguments& arguments, const Catalog& catalog, Consol
 }  // namespace
 
 Subcommand fetch_command() {
-    return {"fetch", say("help.fetch"), declare_fetch, run_fetch};
+    return {"fetch", msg::help::fetch(), declare_fetch, run_fetch};
 }
 
 }  // namespace tensorup

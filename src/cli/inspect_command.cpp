@@ -2,9 +2,10 @@
 
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
-#include "jobs/inspect/inspect.h"
-#include "jobs/inspect/verdict.h"
+#include "inspection/inspect.h"
+#include "inspection/verdict.h"
 #include "machine/probe.h"
+#include "messages/help.h"
 #include "report/inspect_json.h"
 #include "report/inspect_text.h"
 
@@ -12,9 +13,9 @@ namespace tensorup {
 namespace {
 
 void declare_inspect(Options& options, Arguments& arguments) {
-    options.text("file", arguments.file, "FILE|DIR", say("help.inspect-file")).required();
-    options.text("--machine", arguments.machine, "FILE", say("help.inspect-machine"));
-    options.flag("-v,--verbose", arguments.verbose, say("help.inspect-verbose"));
+    options.text("file", arguments.file, "FILE|DIR", msg::help::inspect_file()).required();
+    options.text("--machine", arguments.machine, "FILE", msg::help::inspect_machine());
+    options.flag("-v,--verbose", arguments.verbose, msg::help::inspect_verbose());
 }
 
 Result<int> run_inspect(const Arguments& arguments, const Catalog& catalog, Console& console) {
@@ -37,7 +38,7 @@ Result<int> run_inspect(const Arguments& arguments, const Catalog& catalog, Cons
 }  // namespace
 
 Subcommand inspect_command() {
-    return {"inspect", say("help.inspect"), declare_inspect, run_inspect};
+    return {"inspect", msg::help::inspect(), declare_inspect, run_inspect};
 }
 
 }  // namespace tensorup

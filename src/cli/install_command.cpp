@@ -4,10 +4,14 @@
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
 #include "cli/undo_dialogue.h"
-#include "jobs/fetch/bazel_program.h"
-#include "jobs/install/target.h"
+#include "commands/install/install.h"
+#include "env/install/target.h"
+#include "messages/build.h"
+#include "messages/cli.h"
+#include "messages/help.h"
 #include "os/system.h"
 #include "report/build_report.h"
+#include "source/checkout/bazel_program.h"
 
 namespace tensorup {
 namespace {
@@ -19,13 +23,13 @@ Result<> ask_to_install(const Installation& proposed, const Arguments& arguments
     console.show(leftover_text(proposed, console.text) + console.text.plan(proposed.plan));
     const Text root = proposed.layout.root;
     if (proposed.steps.empty()) {
-        return arguments.yes ? Result<>() : console.confirm(say("cli.run-question", {{"env", root}}));
+        return arguments.yes ? Result<>() : console.confirm(msg::cli::run_question({.env = root}));
     }
     if (arguments.yes) {
-        console.show(console.text.line(say("cli.installing", {{"env", root}})));
+        console.show(console.text.line(msg::cli::installing({.env = root})));
         return {};
     }
-    return console.confirm(say("cli.question", {{"env", root}}));
+    return console.confirm(msg::cli::question({.env = root}));
 }
 
 std::string outcome_text(const Installation& done, const Arguments& arguments, bool plan_shown,
@@ -42,10 +46,18 @@ std::string outcome_text(const Installation& done, const Arguments& arguments, b
     } else if (has_plan && !plan_shown) {
         lines = text.plan(done.plan);
     }
-    lines += arguments.dry_run ? leftover_text(done, text) + text.steps(done.steps, done.layout.os) : "";
-    lines += current ? text.line(say("cli.unchanged", {{"env", root}, {"version", *done.plan.tensorflow}})) : "";
-    lines += done.verification ? text.verification(*done.verification) : "";
-    lines += done.installed && !done.verification ? text.line(say("cli.not-verified", {{"env", root}})) : "";
+    if (arguments.dry_run) {
+        lines += leftover_text(done, text) + text.steps(done.steps, done.layout.os);
+    }
+    if (current) {
+        lines += text.line(msg::cli::unchanged({.env = root, .version = *done.plan.tensorflow}));
+    }
+    if (done.verification) {
+        lines += text.verification(*done.verification);
+    }
+    if (done.installed && !done.verification) {
+        lines += text.line(msg::cli::not_verified({.env = root}));
+    }
     lines += text.findings(done.findings);
     return lines + (done.installed && !has_error(done.findings) ? text.next_steps(done) : "");
 }
@@ -53,47 +65,55 @@ std::string outcome_text(const Installation& done, const Arguments& arguments, b
 void declare_install(Options& options, Arguments& arguments) {
     declare_request(options, arguments);
     declare_verification(options, arguments);
-    options.text("--wheel", arguments.wheel, "FILE", say("help.install-wheel"));
-    options.text("--index-url", arguments.index_url, "URL", say("help.install-index"));
-    options.flag("--offline", arguments.network.offline, say("help.install-offline"));
+    options.text("--wheel", arguments.wheel, "FILE", msg::help::install_wheel());
+    options.text("--index-url", arguments.index_url, "URL", msg::help::install_index());
+    options.flag("--offline", arguments.network.offline, msg::help::install_offline());
     declare_build_inputs(options, arguments);
-    options.flag("--jupyter", arguments.jupyter, say("help.install-jupyter"));
-    options.flag("--no-verify", arguments.no_verify, say("help.install-no-verify"));
-    options.flag("--dry-run", arguments.dry_run, say("help.install-dry-run"));
-    options.flag("-y,--yes", arguments.yes, say("help.yes"));
-    options.flag("-v,--verbose", arguments.verbose, say("help.install-verbose"));
+    options.flag("--jupyter", arguments.jupyter, msg::help::install_jupyter());
+    options.flag("--no-verify", arguments.no_verify, msg::help::install_no_verify());
+    options.flag("--dry-run", arguments.dry_run, msg::help::install_dry_run());
+    options.flag("-y,--yes", arguments.yes, msg::help::yes());
+    options.flag("-v,--verbose", arguments.verbose, msg::help::install_verbose());
 }
 
-/// Builds the wheel that `planned` asks for, and installs it. One question serves for both.
-Result<int> install_from_source(Installation planned, InstallOptions options, const Arguments& arguments,
-                                const Catalog& catalog, Console& console) {
-    auto wanted = read_build_options(arguments);
-    TRY(wanted);
-    wanted->request = planned.request;
-    wanted->request.device = planned.plan.gpu ? Device::gpu : Device::cpu;
-    wanted->checkout = arguments.fetch.checkout.empty() ? fs::path() : wanted->checkout;
-    wanted->reference = wanted->checkout.empty() ? planned.plan.tensorflow->text() : "";
-    wanted->out = (wanted->work.empty() ? cache_folder() / "build" : absolute_path(wanted->work)) / "wheels";
-    wanted->leaves_proof_to_caller = true;
-    BuildDialogue dialogue(*wanted, arguments.yes, console);
-    for (const auto& reason : planned.plan.reasons) {
-        console.show(console.text.line(reason));
+Result<int> install_with_dialogue(const InstallOptions& options, const Arguments& arguments, const Catalog& catalog,
+                                  Console& console) {
+    bool plan_shown = false;
+    std::optional<BuildDialogue> building;
+    InstallDialogue dialogue;
+    dialogue.ask_to_install = [&](const Installation& proposed) {
+        plan_shown = proposed.plan.route != Route::none;
+        return ask_to_install(proposed, arguments, console);
+    };
+    dialogue.build_options = [&] {
+        auto wanted = read_build_options(arguments);
+        if (wanted && arguments.fetch.checkout.empty()) {
+            wanted->checkout.clear();
+        }
+        return wanted;
+    };
+    dialogue.announce_build = [&](const Installation& planned, const BuildOptions& wanted) {
+        for (const auto& reason : planned.plan.reasons) {
+            console.show(console.text.line(reason));
+        }
+        console.show(console.text.line(msg::cli::then_install({.env = planned.layout.root})));
+        building.emplace(wanted, arguments.yes, console);
+        return [&](const Build& proposed) { return building->ask(proposed); };
+    };
+    dialogue.show_build = [&](const Build& built) {
+        console.show(building->conclusion(built));
+        building.reset();
+        plan_shown = true;
+    };
+    auto result = install_or_build(options, catalog, console, dialogue);
+    TRY(result);
+    auto& [done, built, findings] = *result;
+    const auto text = building ? building->conclusion(*built) : outcome_text(done, arguments, plan_shown, console.text);
+    if (built && !building) {
+        done.plan = built->setup.plan;
     }
-    console.show(console.text.line(say("cli.then-install", {{"env", planned.layout.root}})));
-    const auto built = build(*wanted, catalog, console, [&](const Build& proposed) { return dialogue.ask(proposed); });
-    auto findings = findings_of(built);
-    auto text = dialogue.conclusion(built);
-    planned.steps = built.steps;
-    if (!built.wheel.empty() && !has_error(findings)) {
-        console.show(std::exchange(text, ""));
-        options.plan = plan_for_built_wheel(built.setup.plan, built.wheel, catalog);
-        planned = install(options, catalog, console, [](const Installation&) { return Result<>(); });
-        text = outcome_text(planned, arguments, true, console.text);
-        append(findings, planned.findings);
-        sort_by_severity(findings);
-        planned.plan = built.setup.plan;
-    }
-    return console.finish(text, console.json.installation(planned, findings, build_json(built)), findings);
+    return console.finish(text, console.json.installation(done, findings, built ? build_json(*built) : Json()),
+                          findings);
 }
 
 Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Console& console) {
@@ -102,12 +122,13 @@ Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Cons
     TRY(request);
     if (!arguments.fetch.checkout.empty()) {
         if (request->route.value_or(Route::source) != Route::source || !request->wheel.empty()) {
-            return fail(cause::bad_input, say("build.other-route"));
+            return fail(Cause::bad_input, msg::build::other_route());
         }
         const auto version = tensorflow_version_of(to_path(arguments.fetch.checkout));
         request->route = Route::source;
-        request->tensorflow =
-            version && request->tensorflow.is_any() ? Range::starting_with(version->series()) : request->tensorflow;
+        if (version && request->tensorflow.is_any()) {
+            request->tensorflow = Range::starting_with(version->series());
+        }
     }
     const auto machine = read_machine_argument(arguments);
     TRY(machine);
@@ -121,25 +142,13 @@ Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Cons
         .dry_run = arguments.dry_run,
         .time_limit = asked_time_limit(arguments)};
 
-    bool plan_shown = false;
-    const auto done = install(options, catalog, console, [&](const Installation& proposed) {
-        plan_shown = proposed.plan.route != Route::none;
-        return ask_to_install(proposed, arguments, console);
-    });
-    if (done.plan.route == Route::source && !has_error(done.findings)) {
-        return install_from_source(done, options, arguments, catalog, console);
-    }
-    auto findings = done.findings;
-    append(findings, done.plan.findings);
-    sort_by_severity(findings);
-    return console.finish(outcome_text(done, arguments, plan_shown, console.text),
-                          console.json.installation(done, findings, {}), findings);
+    return install_with_dialogue(options, arguments, catalog, console);
 }
 
 }  // namespace
 
 Subcommand install_command() {
-    return {"install", say("help.install"), declare_install, run_install};
+    return {"install", msg::help::install(), declare_install, run_install};
 }
 
 }  // namespace tensorup

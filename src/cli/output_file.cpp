@@ -1,6 +1,7 @@
 #include "cli/output_file.h"
 
 #include "base/strings.h"
+#include "messages/export_.h"
 #include "os/sha256.h"
 
 namespace tensorup {
@@ -25,7 +26,7 @@ Result<> check_output_file(const fs::path& file) {
         text == content + checksum_line(content, CommentStyle::html)) {
         return {};
     }
-    return fail(cause::bad_input, say("export.exists", {{"file", to_utf8(file)}}));
+    return fail(Cause::bad_input, msg::export_::exists({.file = to_utf8(file)}));
 }
 
 Result<> write_output_file(const fs::path& file, const std::string& content, CommentStyle style) {

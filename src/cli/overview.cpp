@@ -1,9 +1,10 @@
 #include "cli/overview.h"
 
 #include "cli/request_arguments.h"
-#include "diagnose/subject.h"
-#include "jobs/scripts.h"
+#include "env/scripts.h"
+#include "env/snapshot/python_environment.h"
 #include "machine/probe.h"
+#include "messages/overview.h"
 #include "os/terminal.h"
 #include "report/machine_rows.h"
 
@@ -21,9 +22,11 @@ std::optional<Distribution> tensorflow_in(const Environment& environment) {
 
 /// The default environment; where that is not there, one of the current folder that has TensorFlow.
 Environment environment_to_show(const Environment& by_default) {
-    for (const auto& other : by_default.python() ? std::vector<Environment>() : environments_here()) {
-        if (tensorflow_in(other)) {
-            return other;
+    if (!by_default.python()) {
+        for (const auto& other : environments_here()) {
+            if (tensorflow_in(other)) {
+                return other;
+            }
         }
     }
     return by_default;
@@ -32,18 +35,18 @@ Environment environment_to_show(const Environment& by_default) {
 Text environment_words(const Environment& environment, const std::optional<Distribution>& tensorflow) {
     const Text root = to_utf8(environment.root);
     if (tensorflow) {
-        return say("overview.has", {{"env", root}, {"package", tensorflow->name}, {"version", tensorflow->version}});
+        return msg::overview::has({.env = root, .package = tensorflow->name, .version = tensorflow->version});
     }
-    return environment.python() ? say("overview.lacks", {{"env", root}}) : say("overview.no-environment");
+    return environment.python() ? msg::overview::lacks({.env = root}) : msg::overview::no_environment();
 }
 
 using NextCommands = std::vector<std::pair<std::string, Text>>;
 
 NextCommands once_installed(const std::string& options) {
-    return {{"doctor" + options, say("overview.doctor")},
-            {"verify" + options, say("overview.verify")},
-            {"bench" + options, say("overview.bench")},
-            {"explain FILE", say("overview.explain")}};
+    return {{"doctor" + options, msg::overview::doctor()},
+            {"verify" + options, msg::overview::verify()},
+            {"bench" + options, msg::overview::bench()},
+            {"explain FILE", msg::overview::explain()}};
 }
 
 NextCommands before_installing(const Project& project, const Plan& plan) {
@@ -51,12 +54,11 @@ NextCommands before_installing(const Project& project, const Plan& plan) {
     const bool blocked = plan.route == Route::none || has_error(plan.findings);
     const auto elsewhere = tensorflows_elsewhere();
     NextCommands commands = {
-        {"install" + request, request.empty() ? say("overview.install") : say("overview.install-project")},
-        {"plan" + request, blocked ? say("overview.obstacle") : say("overview.plan")},
-        {"doctor --env DIR", elsewhere.empty()
-                                 ? say("overview.doctor-elsewhere")
-                                 : say("overview.doctor-there", {{"env", to_utf8(elsewhere.front().root)}})},
-        {"explain FILE", say("overview.explain")}};
+        {"install" + request, request.empty() ? msg::overview::install() : msg::overview::install_project()},
+        {"plan" + request, blocked ? msg::overview::obstacle() : msg::overview::plan()},
+        {"doctor --env DIR", elsewhere.empty() ? msg::overview::doctor_elsewhere()
+                                               : msg::overview::doctor_there({.env = to_utf8(elsewhere.front().root)})},
+        {"explain FILE", msg::overview::explain()}};
     if (blocked) {
         commands.erase(commands.begin());
     }
@@ -76,17 +78,17 @@ Result<int> run_overview(const Arguments& arguments, const Catalog& catalog, Con
     const auto tensorflow = tensorflow_in(environment);
 
     auto rows = brief_machine_rows(machine);
-    rows.push_back({say("overview.here"), {environment_words(environment, tensorflow)}});
+    rows.push_back({msg::overview::here(), {environment_words(environment, tensorflow)}});
     Table next;
     for (const auto& [command, why] : tensorflow ? once_installed(options) : before_installing(request.project, plan)) {
         next.rows.push_back({"  tensorup " + command, why});
     }
     const auto lines = text.rows(rows) + (tensorflow ? "" : text.headline(plan)) + "\n" +
-                       text.line(say("overview.next")) + text.table(next) + "\n" +
-                       text.line(say("overview.commands", {{"names", join(arguments.grammar.names(), ", ")}}));
+                       text.line(msg::overview::next()) + text.table(next) + "\n" +
+                       text.line(msg::overview::commands({.names = join(arguments.grammar.names(), ", ")}));
     const int status = console.finish(lines, "", {});
     if (has_own_window()) {
-        console.show("\n" + text.line(say("overview.own-window")));
+        console.show("\n" + text.line(msg::overview::own_window()));
         read_input_line();
     }
     return status;

@@ -1,13 +1,16 @@
 #include "cli/page_file.h"
 
 #include "cli/output_file.h"
+#include "messages/export_.h"
+#include "messages/help.h"
+#include "messages/page.h"
 #include "report/page_html.h"
 #include "report/privacy.h"
 
 namespace tensorup {
 
 void declare_html(Options& options, Arguments& arguments) {
-    options.text("--html", arguments.html, "FILE", say("help.html"));
+    options.text("--html", arguments.html, "FILE", msg::help::html());
 }
 
 Result<> check_html(const Arguments& arguments) {
@@ -21,8 +24,7 @@ Result<> check_html(const Arguments& arguments) {
         folder = folder.parent_path();
     }
     if (!ScratchFolder::make(folder)) {
-        return fail(cause::bad_input,
-                    say("page.cannot-write", {{"file", arguments.html}, {"folder", to_utf8(folder)}}));
+        return fail(Cause::bad_input, msg::page::cannot_write({.file = arguments.html, .folder = to_utf8(folder)}));
     }
     return {};
 }
@@ -38,7 +40,7 @@ std::string write_html(const Arguments& arguments, const std::function<Page()>& 
         sort_by_severity(findings);
         return console.text.findings({written.error()});
     }
-    return console.text.line(say("export.written", {{"file", arguments.html}}));
+    return console.text.line(msg::export_::written({.file = arguments.html}));
 }
 
 }  // namespace tensorup

@@ -2,6 +2,8 @@
 #include "cli/output_file.h"
 #include "cli/request_arguments.h"
 #include "machine/probe.h"
+#include "messages/export_.h"
+#include "messages/help.h"
 #include "plan/export.h"
 #include "plan/steps.h"
 
@@ -13,7 +15,7 @@ Result<ExportFormat> check_export(const Arguments& arguments) {
     const auto& name = arguments.export_file;
     const auto format = export_format(name);
     if (!format) {
-        return fail(cause::bad_input, say("export.bad-name", {{"file", name}}));
+        return fail(Cause::bad_input, msg::export_::bad_name({.file = name}));
     }
     TRY(check_output_file(to_path(name)));
     return *format;
@@ -25,13 +27,15 @@ Result<Findings> write_export(const Arguments& arguments, const Plan& plan, cons
     TRY(exported);
     const auto file = to_path(arguments.export_file);
     TRY(write_output_file(file, exported->content, CommentStyle::hash));
-    TRY(format == ExportFormat::sh ? make_executable(file) : Result<>());
+    if (format == ExportFormat::sh) {
+        TRY(make_executable(file));
+    }
     return exported->findings;
 }
 
 void declare_plan(Options& options, Arguments& arguments) {
     declare_request(options, arguments);
-    options.text("--export", arguments.export_file, "FILE", say("help.plan-export"));
+    options.text("--export", arguments.export_file, "FILE", msg::help::plan_export());
 }
 
 Result<int> run_plan(const Arguments& arguments, const Catalog& catalog, Console& console) {
@@ -49,11 +53,11 @@ Result<int> run_plan(const Arguments& arguments, const Catalog& catalog, Console
         const auto written = write_export(arguments, plan, *request, *format, catalog);
         append(plan.findings, written ? *written : Findings{written.error()});
         sort_by_severity(plan.findings);
-        last_line = written ? console.text.line(say("export.written", {{"file", arguments.export_file}})) : "";
+        last_line = written ? console.text.line(msg::export_::written({.file = arguments.export_file})) : "";
     }
     const auto& index = request->project.index;
     const auto steps =
-        install_steps(plan, ".venv", std::nullopt, {.uv = hand_to_uv(index), .pip = hand_to_pip(index)}, catalog);
+        install_steps(plan, ".venv", std::nullopt, {.uv = uv_args(index), .pip = pip_args(index)}, catalog);
     return console.finish(console.text.plan(plan) + last_line, console.json.plan(plan, steps, plan.findings),
                           plan.findings);
 }
@@ -61,7 +65,7 @@ Result<int> run_plan(const Arguments& arguments, const Catalog& catalog, Console
 }  // namespace
 
 Subcommand plan_command() {
-    return {"plan", say("help.plan"), declare_plan, run_plan};
+    return {"plan", msg::help::plan(), declare_plan, run_plan};
 }
 
 }  // namespace tensorup

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "machine/probe.h"
+#include "messages/help.h"
 #include "report/machine_rows.h"
 
 namespace tensorup {
@@ -14,7 +15,7 @@ Result<int> run_probe(const Arguments& /*arguments*/, const Catalog& catalog, Co
 }  // namespace
 
 Subcommand probe_command() {
-    return {"probe", say("help.probe"), [](Options&, Arguments&) {}, run_probe};
+    return {"probe", msg::help::probe(), [](Options&, Arguments&) {}, run_probe};
 }
 
 }  // namespace tensorup

@@ -1,34 +1,39 @@
 #include "cli/request_arguments.h"
 
-#include "jobs/install/target.h"
+#include "env/install/target.h"
 #include "machine/machine_json.h"
+#include "messages/cli.h"
+#include "messages/help.h"
 #include "python/wheel_name.h"
 
 namespace tensorup {
 namespace {
 
 Finding not_a_version(const char* option, const std::string& text, const char* example) {
-    return error(cause::bad_input,
-                 say("cli.bad-version", {{"option", option}, {"text", text.substr(0, 80)}, {"example", example}}));
+    return error(Cause::bad_input,
+                 msg::cli::bad_version({.example = example, .option = option, .text = text.substr(0, 80)}));
 }
 
 Result<Range> read_range(const char* option, const std::string& text, const char* example) {
     const auto range = text.empty() || lower(text) == "latest" ? Range() : Range::parse_loose(text);
-    return range ? Result<Range>(*range) : fail(not_a_version(option, text, example));
+    if (!range) {
+        return fail(not_a_version(option, text, example));
+    }
+    return *range;
 }
 
 Result<std::string> read_wheel_argument(const Arguments& arguments, const Range& tensorflow) {
     const auto file = absolute_path(to_path(arguments.wheel));
     if (!is_file(file)) {
-        return fail(cause::bad_input, say("cli.no-wheel", {{"file", arguments.wheel}}));
+        return fail(Cause::bad_input, msg::cli::no_wheel({.file = arguments.wheel}));
     }
     const auto wheel = parse_wheel_name(to_utf8(file));
     if (!wheel || !is_tensorflow(wheel->package)) {
-        return fail(cause::bad_input, say("cli.not-a-wheel", {{"file", arguments.wheel}}));
+        return fail(Cause::bad_input, msg::cli::not_a_wheel({.file = arguments.wheel}));
     }
     if (!tensorflow.contains(wheel->version) || (!arguments.route.empty() && arguments.route != "wheel") ||
         !arguments.build_system.empty()) {
-        return fail(cause::bad_input, say("cli.wheel-contradicts", {{"version", wheel->version}}));
+        return fail(Cause::bad_input, msg::cli::wheel_contradicts({.version = wheel->version}));
     }
     return to_utf8(file);
 }
@@ -53,20 +58,20 @@ void declare_device(Options& options, Arguments& arguments, const Text& gpu_help
 }
 
 void declare_request(Options& options, Arguments& arguments) {
-    options.text("--tf", arguments.tensorflow, "VERSION", say("help.tf"));
-    options.text("--python", arguments.python, "VERSION", say("help.python"));
-    declare_device(options, arguments, say("help.gpu"), say("help.cpu"));
-    options.text("--cuda", arguments.cuda, "VERSION", say("help.cuda")).excludes("--cpu");
-    options.choice("--route", arguments.route, {"wheel", "conda", "source"}, say("help.route"));
-    options.text("-r,--requirements", arguments.project, "FILE", say("help.requirements"));
-    options.flag("--newest", arguments.newest, say("help.newest"));
-    options.choice("--build-system", arguments.build_system, {"bazel", "cmake"}, say("help.build-system"));
-    options.text("--machine", arguments.machine, "FILE", say("help.machine"));
+    options.text("--tf", arguments.tensorflow, "VERSION", msg::help::tf());
+    options.text("--python", arguments.python, "VERSION", msg::help::python());
+    declare_device(options, arguments, msg::help::gpu(), msg::help::cpu());
+    options.text("--cuda", arguments.cuda, "VERSION", msg::help::cuda()).excludes("--cpu");
+    options.choice("--route", arguments.route, {"wheel", "conda", "source"}, msg::help::route());
+    options.text("-r,--requirements", arguments.project, "FILE", msg::help::requirements());
+    options.flag("--newest", arguments.newest, msg::help::newest());
+    options.choice("--build-system", arguments.build_system, {"bazel", "cmake"}, msg::help::build_system());
+    options.text("--machine", arguments.machine, "FILE", msg::help::machine());
 }
 
 void declare_verification(Options& options, Arguments& arguments) {
-    options.text("--env", arguments.environment, "DIR", say("help.env"));
-    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, say("help.timeout"));
+    options.text("--env", arguments.environment, "DIR", msg::help::env());
+    options.number("--timeout", arguments.timeout, "SECONDS", 1000000, msg::help::timeout());
 }
 
 Result<Request> read_request(const Arguments& arguments) {
@@ -88,10 +93,12 @@ Result<Request> read_request(const Arguments& arguments) {
         request.cuda = cuda->first(std::min<size_t>(cuda->size(), 2));
     }
     for (const auto route : {Route::wheel, Route::conda, Route::source}) {
-        request.route = arguments.route == route_name(route) ? route : request.route;
+        if (arguments.route == route_name(route)) {
+            request.route = route;
+        }
     }
     if (!request.build_system.empty() && request.route.value_or(Route::source) != Route::source) {
-        return fail(cause::bad_input, say("cli.build-system-contradicts"));
+        return fail(Cause::bad_input, msg::cli::build_system_contradicts());
     }
     if (!arguments.wheel.empty()) {
         const auto wheel = read_wheel_argument(arguments, *tensorflow);
@@ -104,7 +111,7 @@ Result<Request> read_request(const Arguments& arguments) {
         request.project = std::move(*project);
     } else if (arguments.tensorflow.empty() && arguments.wheel.empty() && arguments.fetch.checkout.empty()) {
         if (const auto name = to_utf8(to_path(project_here().file).filename()); !name.empty()) {
-            request.project.notes.push_back(note(cause::harmless, say("cli.unread-project", {{"file", name}})));
+            request.project.notes.push_back(note(Cause::harmless, msg::cli::unread_project({.file = name})));
         }
     }
     return request;
@@ -124,7 +131,10 @@ Environment environment_to_read(const Arguments& arguments) {
 }
 
 Device asked_device(const Arguments& arguments) {
-    return arguments.gpu ? Device::gpu : (arguments.cpu ? Device::cpu : Device::any);
+    if (arguments.gpu) {
+        return Device::gpu;
+    }
+    return arguments.cpu ? Device::cpu : Device::any;
 }
 
 std::optional<std::chrono::seconds> asked_time_limit(const Arguments& arguments) {

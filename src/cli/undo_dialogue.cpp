@@ -1,6 +1,7 @@
 #include "cli/undo_dialogue.h"
 
-#include "jobs/transaction/undo.h"
+#include "env/transaction/undo.h"
+#include "messages/undo.h"
 
 namespace tensorup {
 
@@ -9,15 +10,14 @@ std::string leftover_text(const Installation& proposed, const TextReport& text) 
         return "";
     }
     const auto& plan = proposed.leftover->plan;
-    return text.line(
-               say("undo.leftover",
-                   {{"env", proposed.layout.root}, {"remove", plan.remove.size()}, {"restore", plan.restore.size()}})) +
+    return text.line(msg::undo::leftover(
+               {.env = proposed.layout.root, .remove = plan.remove.size(), .restore = plan.restore.size()})) +
            text.findings(notes_on_kept(plan));
 }
 
 Result<> ask_to_undo(const Installation& proposed, const Arguments& arguments, const Console& console) {
     console.show(leftover_text(proposed, console.text));
-    return arguments.yes ? Result<>() : console.confirm(say("undo.question"));
+    return arguments.yes ? Result<>() : console.confirm(msg::undo::question());
 }
 
 }  // namespace tensorup

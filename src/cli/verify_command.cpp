@@ -1,14 +1,15 @@
 #include "cli/commands.h"
 #include "cli/request_arguments.h"
-#include "jobs/transaction/transaction.h"
+#include "env/transaction/transaction.h"
 #include "machine/probe.h"
+#include "messages/help.h"
 
 namespace tensorup {
 namespace {
 
 void declare_verify(Options& options, Arguments& arguments) {
     declare_verification(options, arguments);
-    declare_device(options, arguments, say("help.verify-gpu"), say("help.verify-cpu"));
+    declare_device(options, arguments, msg::help::verify_gpu(), msg::help::verify_cpu());
 }
 
 Result<int> run_verify(const Arguments& arguments, const Catalog& catalog, Console& console) {
@@ -24,7 +25,7 @@ Result<int> run_verify(const Arguments& arguments, const Catalog& catalog, Conso
 }  // namespace
 
 Subcommand verify_command() {
-    return {"verify", say("help.verify"), declare_verify, run_verify};
+    return {"verify", msg::help::verify(), declare_verify, run_verify};
 }
 
 }  // namespace tensorup

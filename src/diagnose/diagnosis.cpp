@@ -1,53 +1,64 @@
 #include "diagnose/diagnosis.h"
 
-#include <future>
-
-#include "diagnose/process_model.h"
+#include "compat/describe.h"
+#include "compat/gpus.h"
+#include "diagnose/checks.h"
+#include "messages/advice.h"
+#include "messages/doctor.h"
+#include "messages/plan.h"
 
 namespace tensorup {
 namespace {
 
 /// A runtime that has every export may still be too old for the code: from 14.40 a mutex is laid out differently.
-Findings check_vc_runtime(const ProcessModel& process, const Examination& exam) {
-    const auto& all = process.loader.libraries();
-    const auto runtime = std::find_if(
-        all.begin(), all.end(), [](const Library& l) { return lower(to_utf8(l.path.filename())) == "msvcp140.dll"; });
-    if (runtime == all.end() || !runtime->binary.file_version) {
-        return {};
-    }
-    const auto& version = *runtime->binary.file_version;
-    auto needed = exam.catalog.release_near(exam.subject.tensorflow->version).vc_runtime;
-    if (const auto* main = process.main_module(); main != nullptr && main->binary.linker >= Version("14.40")) {
+Findings check_loaded_vc_runtime(const LibraryFacts& libraries, const CheckContext& context) {
+    auto needed = context.catalog.release_near(context.snapshot.tensorflow->version).vc_runtime;
+    if (libraries.linker >= Version("14.40")) {
         needed = Version("14.40");
     }
-    if (version >= needed) {
+    if (!libraries.vc_runtime || !check_vc_runtime(needed, libraries.vc_runtime->version, context.machine)) {
         return {};
     }
-    const auto path = to_utf8(absolute_path(runtime->path));
-    return {warning(cause::vc_runtime,
-                    say("doctor.vc-runtime-old", {{"path", path}, {"version", version}, {"needed", needed}}))
-                .with_fix(contains(lower(path), "system32") ? say("sign.vc-runtime-fix")
-                                                            : say("doctor.update-copy", {{"path", path}}))};
+    const auto& [path, version] = *libraries.vc_runtime;
+    return {
+        warning(Cause::vc_runtime, msg::doctor::vc_runtime_old({.needed = needed, .path = path, .version = version}))
+            .with_fix(contains(lower(path), "system32") ? msg::advice::vc_runtime_fix()
+                                                        : msg::doctor::update_copy({.path = path}))};
 }
 
-void check_native_code(const Examination& exam, Diagnosis& diagnosis) {
-    ProcessModel process(exam);
-    if (!process.has_native_code()) {
-        append(diagnosis.checklist, {{"libraries"}, {"cpu"}, {"packages", check_packages(exam)}, {"import"}, {"gpu"}});
-        return;
+Findings check_instructions(const LibraryFacts& libraries, const Machine& machine) {
+    if (!machine.cpu_features) {
+        return {warning(Cause::untested, msg::plan::cpu_unknown())};
     }
-    auto libraries = explain_load_failures(process.loader.take_failures(), say("doctor.no-import"), exam);
-    const bool loads = !has_error(libraries);
-    append(libraries, loads ? check_vc_runtime(process, exam) : Findings());
-    append(diagnosis.checklist,
-           {{"libraries", libraries}, {"cpu", check_instructions(process, exam)}, {"packages", check_packages(exam)}});
-    // What a release links to is told already, and the rest may well come with it.
-    const auto gpu = loads ? check_gpu(process, exam) : std::nullopt;
-    append(diagnosis.checklist, {{"import"}, {"gpu", gpu}});
-    diagnosis.gpu = exam.build.cuda && (gpu || diagnosis.repair.cuda);
-    for (const auto& library : process.loader.libraries()) {
-        diagnosis.libraries.emplace_back(to_utf8(library.path.filename()), to_utf8(real_path(library.path)));
+    for (const auto& [library, use] : libraries.instructions) {
+        if (const auto lacks = check_cpu(use.required, machine)) {
+            auto finding =
+                error(Cause::cpu_isa, msg::doctor::instructions({.library = library, .why = describe(*lacks).summary}));
+            for (const auto& text : use.evidence) {
+                finding.evidence.push_back({text});
+            }
+            return {finding.with_fix(msg::advice::cpu_fix())};
+        }
     }
+    return {};
+}
+
+void check_libraries(const LibraryFacts& libraries, const CheckContext& context, Diagnosis& diagnosis) {
+    diagnosis.item("cpu").findings = check_instructions(libraries, context.machine);
+    if (!libraries.failures.empty()) {
+        // The libraries for the GPU may well come with those.
+        diagnosis.item("libraries").findings =
+            explain_load_failures(libraries.failures, msg::doctor::no_import(), context);
+    } else {
+        diagnosis.item("libraries").findings = check_loaded_vc_runtime(libraries, context);
+        diagnosis.item("gpu").findings = check_gpu(context);
+    }
+    diagnosis.gpu = context.snapshot.build.cuda && (diagnosis.item("gpu").findings || diagnosis.repair.cuda);
+}
+
+Finding unreadable(const fs::path& file) {
+    return error(Cause::permission, msg::doctor::unreadable({.path = to_utf8(file)}))
+        .with_fix(msg::doctor::make_readable({.site = to_utf8(file.parent_path().parent_path())}));
 }
 
 }  // namespace
@@ -65,38 +76,27 @@ Findings Diagnosis::findings() const {
     return all;
 }
 
-Diagnosis diagnose(const Subject& subject, const Machine& machine, const DiagnoseOptions& options,
+Diagnosis diagnose(const EnvironmentSnapshot& snapshot, const Machine& machine, const DiagnoseOptions& options,
                    const Catalog& catalog) {
-    Diagnosis diagnosis;
-    Examination exam{subject, machine, options, catalog, diagnosis.repair};
-    const auto interpreter = check_interpreter(exam);
+    Diagnosis diagnosis{
+        {{"python"}, {"shadows"}, {"files"}, {"libraries"}, {"cpu"}, {"packages"}, {"import"}, {"gpu"}}};
+    const auto known = with_known_capabilities(machine, catalog);
+    const CheckContext context{snapshot, known, options, catalog, diagnosis.repair};
+    diagnosis.item("python").findings = check_interpreter(context);
     // Without the interpreter's own path and libraries, the other checks would find faults that are not there.
-    const bool starts = !subject.python_trouble || subject.python_trouble->severity != Severity::error;
-    diagnosis.checklist = {{"python", interpreter},
-                           {"shadows", starts ? std::optional(check_shadows(exam)) : std::nullopt}};
-    if (!subject.tensorflow || !starts) {
-        append(diagnosis.checklist, {{"files"}, {"libraries"}, {"cpu"}, {"packages"}, {"import"}, {"gpu"}});
+    if (!snapshot.interpreter.starts()) {
         return diagnosis;
     }
-    const auto read = [&](const std::string& path) -> std::optional<std::string> {
-        auto text = read_bytes(subject.package.parent_path() / to_path(path), 1U << 20U);
-        return text ? std::optional(std::move(*text)) : std::nullopt;
-    };
-    exam.build = read_tensorflow_build(read, subject.os, subject.tensorflow->version, catalog);
-    if (const auto denied = check_access(subject)) {
-        append(diagnosis.checklist,
-               {{"files", Findings{*denied}}, {"libraries"}, {"cpu"}, {"packages"}, {"import"}, {"gpu"}});
-        return diagnosis;
+    diagnosis.item("shadows").findings = check_shadows(context);
+    if (!snapshot.unreadable_file.empty()) {
+        diagnosis.item("files").findings = {unreadable(snapshot.unreadable_file)};
+    } else if (snapshot.tensorflow) {
+        diagnosis.item("files").findings = check_files(context);
+        diagnosis.item("packages").findings = check_packages(context);
     }
-    // Looking at thousands of files takes about as long as following the libraries.
-    Repair of_files;
-    auto files = std::async(std::launch::async, [&, build = exam.build] {
-        return check_files({subject, machine, options, catalog, of_files, build});
-    });
-    diagnosis.checklist.push_back({"files"});
-    check_native_code(exam, diagnosis);
-    diagnosis.item("files").findings = files.get();
-    diagnosis.repair.reinstall = diagnosis.repair.reinstall || of_files.reinstall;
+    if (snapshot.libraries) {
+        check_libraries(*snapshot.libraries, context, diagnosis);
+    }
     return diagnosis;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "diagnose/subject.h"
+#include "diagnose/snapshot.h"
+#include "plan/request.h"
 
 namespace tensorup {
 
@@ -27,6 +28,10 @@ struct DiagnoseOptions {
     bool all_folders = false;
     /// The user named no environment, and so may be thinking of whatever `python` starts.
     bool by_default = false;
+
+    bool expects_gpu(const Machine& machine) const {
+        return device == Device::gpu || (device == Device::any && machine.gpus && !machine.gpus->empty());
+    }
 };
 
 struct Diagnosis {
@@ -38,8 +43,7 @@ struct Diagnosis {
 
     /// In the order in which `import tensorflow` meets them.
     std::vector<Item> checklist;
-    /// Each library that would be loaded, by its name.
-    std::vector<std::pair<std::string, std::string>> libraries;
+
     /// Whether a GPU is there to be used by this build.
     bool gpu = false;
     Repair repair;
@@ -51,8 +55,8 @@ struct Diagnosis {
     Findings findings() const;
 };
 
-/// Judges an environment by its files, without running TensorFlow.
-Diagnosis diagnose(const Subject& subject, const Machine& machine, const DiagnoseOptions& options,
+/// Pure.
+Diagnosis diagnose(const EnvironmentSnapshot& snapshot, const Machine& machine, const DiagnoseOptions& options,
                    const Catalog& catalog);
 
 }  // namespace tensorup

@@ -1,133 +1,66 @@
-#include "diagnose/process_model.h"
-#include "machine/probe_cuda.h"
-#include "os/system.h"
+#include "diagnose/checks.h"
+#include "messages/advice.h"
+#include "messages/doctor.h"
 
 namespace tensorup {
 namespace {
-
-std::string file_name(const Library* library) {
-    return library != nullptr ? to_utf8(library->path.filename()) : "TensorFlow";
-}
 
 std::string arch_words(const std::string& arch) {
     return arch == "x86" ? "32-bit x86" : arch;
 }
 
-/// "cudnn" for libcudnn.so.8 and for cudnn64_8.dll.
-std::string family_of(const std::string& name) {
-    const auto small = lower(name.substr(name.starts_with("lib") ? 3 : 0));
-    return small.substr(0, std::min({small.find(".so"), small.find("64_"), small.find(".dll")}));
-}
-
-Text folders_text(const std::vector<fs::path>& folders, bool all) {
+Text folders_text(const LibraryFailure& failure, const DiagnoseOptions& options) {
+    const auto& folders = failure.looked_in;
     Strings names;
-    for (const auto& folder : folders) {
-        if (all || (names.size() < 4 && is_folder(folder))) {
-            names.push_back(to_utf8(folder));
+    for (const auto& [folder, exists] : folders) {
+        if (options.all_folders || (names.size() < 4 && exists)) {
+            names.push_back(folder);
         }
     }
     const Text list = join(names, ", ");
     return names.size() == folders.size()
-               ? say("doctor.looked-in", {{"folders", list}})
-               : say("doctor.looked-in-more", {{"folders", list}, {"more", folders.size() - names.size()}});
+               ? msg::doctor::looked_in({.folders = list})
+               : msg::doctor::looked_in_more({.folders = list, .more = folders.size() - names.size()});
 }
 
-/// Folders that hold such libraries though the loader does not look there.
-std::vector<fs::path> likely_folders(const Examination& exam) {
-    const auto& root = exam.subject.environment.root;
-    auto roots = list_folder(exam.subject.tensorflow->site() / "nvidia");
-    append(roots, {root, root / "Library", to_path(exam.subject.environment.layout().cuda_prefix())});
-    for (const auto& tool : probe_cuda()) {
-        roots.push_back(to_path(tool.path));
+Text near_miss_text(const LibraryFailure::NearMiss& miss) {
+    switch (miss.kind) {
+        case LibraryFailure::NearMiss::Kind::broken_link:
+            return msg::doctor::dangling({.path = miss.path});
+        case LibraryFailure::NearMiss::Kind::not_searched:
+            return msg::doctor::not_searched({.path = miss.path});
+        default:
+            return msg::doctor::other_version({.path = miss.path});
     }
-    auto folders = exam.subject.os == Os::windows ? search_path() : std::vector<fs::path>();
-    for (const auto& one : roots) {
-        append(folders, {one / "lib", one / "lib64", one / "bin"});
-    }
-    return folders;
 }
 
-void add_near_misses(const LoadFailure& failure, const Examination& exam, Finding& finding) {
-    auto folders = failure.looked_in;
-    const auto searched = folders.size();
-    for (const auto& folder : likely_folders(exam)) {
-        append(folders,
-               has(folders, absolute_path(folder)) ? std::vector<fs::path>() : std::vector{absolute_path(folder)});
-    }
-    const auto family = family_of(failure.name);
-    Strings told;
-    for (size_t i = 0; i < folders.size() && told.size() < 3; ++i) {
-        for (const auto& file : list_folder(folders[i])) {
-            const auto name = to_utf8(file.filename());
-            const bool same = lower(name) == lower(failure.name);
-            const bool library = contains(name, ".so") || lower(name).ends_with(".dll");
-            if (!library || family_of(name) != family || has(told, path_identity(file)) ||
-                (same && i < searched && is_file(file))) {
-                continue;
-            }
-            told.push_back(path_identity(file));
-            const Text path = to_utf8(same || !is_file(file) ? file : real_path(file));
-            finding.evidence.push_back({!is_file(file) ? say("doctor.dangling", {{"path", path}})
-                                                       : (same ? say("doctor.not-searched", {{"path", path}})
-                                                               : say("doctor.other-version", {{"path", path}}))});
+Text cure_for(Cause kind, const CheckContext& context) {
+    if (kind == Cause::cudnn_missing || kind == Cause::cuda_library_missing || kind == Cause::driver_missing) {
+        const auto version = context.snapshot.tensorflow->version;
+        if (const auto& gpus = context.machine.gpus; gpus && gpus->empty()) {
+            return msg::doctor::cpu_package(
+                {.command = context.command({"tensorup", "install", "--cpu", "--tf", version.text(), "--env",
+                                             to_utf8(context.snapshot.environment.root)})});
         }
-    }
-}
-
-Text cure_for(const std::string& kind, const Examination& exam) {
-    if (kind == cause::cudnn_missing || kind == cause::cuda_library_missing || kind == cause::driver_missing) {
-        const auto version = exam.subject.tensorflow->version;
-        if (const auto& gpus = exam.machine.gpus; gpus && gpus->empty()) {
-            return say("doctor.cpu-package",
-                       {{"command", exam.command({"tensorup", "install", "--cpu", "--tf", version.text(), "--env",
-                                                  to_utf8(exam.subject.environment.root)})}});
-        }
-        const auto& runtimes = exam.catalog.runtimes;
+        const auto& runtimes = context.catalog.runtimes;
         const bool can_supply = std::any_of(runtimes.begin(), runtimes.end(), [&](const Runtime& r) {
-            return r.tensorflow.contains(version) && has(r.os, exam.subject.os);
+            return r.tensorflow.contains(version) && has(r.os, context.snapshot.os);
         });
-        if (kind == cause::driver_missing || !can_supply) {
-            return say("doctor.see-plan",
-                       {{"command", exam.command({"tensorup", "install", "--gpu", "--tf", version.text(), "--env",
-                                                  to_utf8(exam.subject.environment.root)})}});
+        if (kind == Cause::driver_missing || !can_supply) {
+            return msg::doctor::see_plan(
+                {.command = context.command({"tensorup", "install", "--gpu", "--tf", version.text(), "--env",
+                                             to_utf8(context.snapshot.environment.root)})});
         }
-        return exam.cuda_fix();
+        return context.cuda_fix();
     }
-    if (kind == cause::vc_runtime) {
-        return say("sign.vc-runtime-fix");
+    if (kind == Cause::vc_runtime) {
+        return msg::advice::vc_runtime_fix();
     }
-    return kind == cause::system_library ? say("doctor.get-library") : exam.reinstall_fix();
+    return kind == Cause::system_library ? msg::doctor::get_library() : context.reinstall_fix();
 }
 
-/// The package whose own file is missing, if it is TensorFlow's or NumPy's. Theirs have names such as
-/// libgfortran-040039e1.so.5.
-const Distribution* owner_of(const LoadFailure& failure, const Subject& subject) {
-    for (const auto* package : {&*subject.tensorflow, subject.find("numpy")}) {
-        const bool listed = package != nullptr && !package->is_from_conda();
-        for (const auto& file : listed ? package->files() : std::vector<Distribution::File>()) {
-            if (lower(file.path).ends_with("/" + lower(failure.name)) &&
-                !is_file(package->site() / to_path(file.path))) {
-                return package;
-            }
-        }
-    }
-    return nullptr;
-}
-
-/// TensorFlow's own guide long had conda users set LD_LIBRARY_PATH in such a script.
-std::optional<fs::path> unused_activation_script(const Subject& subject) {
-    const auto& root = subject.environment.root;
-    const bool active = path_identity(to_path(variable("CONDA_PREFIX").value_or(""))) == path_identity(root);
-    for (const auto& script : active ? std::vector<fs::path>() : list_folder(root / "etc/conda/activate.d")) {
-        if (contains(read_bytes(script, 1U << 16U).value_or(""), "LD_LIBRARY_PATH=")) {
-            return script;
-        }
-    }
-    return std::nullopt;
-}
-
-Finding missing(const std::vector<const LoadFailure*>& group, const std::string& kind, const Text& stops,
-                const Examination& exam) {
+Finding missing(const std::vector<const LibraryFailure*>& group, Cause kind, const Text& stops,
+                const CheckContext& context) {
     Strings names;
     for (const auto* failure : group) {
         names.push_back(failure->name);
@@ -136,128 +69,91 @@ Finding missing(const std::vector<const LoadFailure*>& group, const std::string&
     const auto more = names.size() - std::min(names.size(), most_names);
     names.resize(names.size() - more);
     const auto list =
-        more == 0 ? Text(join(names, ", ")) : say("doctor.and-more", {{"some", join(names, ", ")}, {"more", more}});
+        more == 0 ? Text(join(names, ", ")) : msg::doctor::and_more({.more = more, .some = join(names, ", ")});
     const auto& first = *group.front();
-    auto finding =
-        error(kind, say("doctor.missing", {{"stops", stops}, {"libraries", list}}))
-            .with_evidence(say("doctor.wanted-by", {{"user", file_name(first.wanted_by)}, {"library", first.name}}));
+    auto finding = error(kind, msg::doctor::missing({.libraries = list, .stops = stops}))
+                       .with_evidence(msg::doctor::wanted_by({.library = first.name, .user = first.wanted_by}));
     for (const auto* failure : group) {
         for (const auto& [file, arch] : failure->other_arch) {
-            finding.evidence.push_back(
-                {say("doctor.other-arch", {{"path", to_utf8(absolute_path(file))}, {"arch", arch_words(arch)}})});
+            finding.evidence.push_back({msg::doctor::other_arch({.arch = arch_words(arch), .path = file})});
         }
     }
-    add_near_misses(first, exam, finding);
-    if (exam.subject.is_from_store() && kind.starts_with("cud")) {
-        finding = finding.with_evidence(say("doctor.store-ignores-path"));
+    for (const auto& miss : first.near_misses) {
+        finding.evidence.push_back({near_miss_text(miss)});
     }
-    finding = finding.with_evidence(folders_text(first.looked_in, exam.options.all_folders));
-    const auto* owner = owner_of(first, exam.subject);
-    if (owner == nullptr) {
-        if (const auto script = unused_activation_script(exam.subject)) {
-            finding = finding.with_fix(say("doctor.activate-first", {{"script", to_utf8(*script)}}));
-        }
-        return finding.with_fix(cure_for(kind, exam));
+    if (context.snapshot.is_from_store && is_cuda_fault(kind)) {
+        finding = finding.with_evidence(msg::doctor::store_ignores_path());
     }
-    finding.cause = cause::broken_install;
-    return finding.with_fix(owner->name == "numpy" ? exam.reinstall_by_hand(*owner) : exam.reinstall_fix());
+    finding = finding.with_evidence(folders_text(first, context.options));
+    if (const auto* owner = context.snapshot.find(first.owner)) {
+        finding.cause = Cause::broken_install;
+        return finding.with_fix(owner->name == "numpy" ? context.reinstall_by_hand(*owner) : context.reinstall_fix());
+    }
+    if (const auto& script = context.snapshot.libraries->unused_activation_script; !script.empty()) {
+        finding.fix.push_back(msg::doctor::activate_first({.script = to_utf8(script)}));
+    }
+    return finding.with_fix(cure_for(kind, context));
 }
 
-/// A copy further along the search that would have done.
-std::optional<fs::path> better_copy(const LoadFailure& failure) {
-    for (const auto& folder : failure.looked_in) {
-        const auto file = folder / to_path(failure.name);
-        const auto mapped = MappedFile::open(file);
-        const auto binary = mapped.and_then([](const MappedFile& m) { return read_binary(m.bytes(), ""); });
-        const auto defined = [&](const std::string& version) { return has(binary->defined_versions, version); };
-        if (binary && binary->arch == failure.wanted_by->binary.arch &&
-            (binary->format == Format::pe ? missing_exports(mapped->bytes(), failure.symbols, "") == Strings()
-                                          : std::all_of(failure.symbols.begin(), failure.symbols.end(), defined))) {
-            return file;
-        }
+Finding too_old(const LibraryFailure& failure, const Text& stops, const CheckContext& context) {
+    const auto kind = context.catalog.cause_of_missing(failure.name);
+    auto some = failure.missing_symbols;
+    some.resize(std::min<size_t>(some.size(), 3));
+    auto finding = error(kind, msg::doctor::too_old({.path = failure.found, .stops = stops}))
+                       .with_evidence(msg::doctor::lacks({.symbols = join(some, ", "), .user = failure.wanted_by}));
+    if (kind == Cause::cudnn_missing) {
+        finding.cause = Cause::cudnn_version;
+    } else if (kind == Cause::driver_missing) {
+        finding.cause = Cause::driver_too_old;
     }
-    return std::nullopt;
+    if (failure.better_copy.empty()) {
+        return finding.with_fix(kind == Cause::system_library ? msg::advice::system_library_fix()
+                                                              : cure_for(kind, context));
+    }
+    const auto& setting = failure.put_first_by;
+    return finding.with_evidence(msg::doctor::better_copy({.path = failure.better_copy}))
+        .with_fix(setting ? msg::doctor::take_off({.entry = setting->second, .name = setting->first})
+                          : msg::doctor::update_copy({.path = failure.found}));
 }
 
-Finding too_old(const LoadFailure& failure, const Text& stops, const Examination& exam) {
-    auto kind = cause_of_missing(failure.name, exam.catalog);
-    kind = kind == cause::cudnn_missing ? cause::cudnn_version
-                                        : (kind == cause::driver_missing ? cause::driver_too_old : kind);
-    const auto found = to_utf8(absolute_path(failure.found));
-    const Strings some(failure.symbols.begin(),
-                       failure.symbols.begin() + static_cast<long>(std::min<size_t>(failure.symbols.size(), 3)));
-    auto finding = error(kind, say("doctor.too-old", {{"stops", stops}, {"path", found}}))
-                       .with_evidence(say("doctor.lacks",
-                                          {{"symbols", join(some, ", ")}, {"user", file_name(failure.wanted_by)}}));
-    if (const auto better = better_copy(failure)) {
-        finding = finding.with_evidence(say("doctor.better-copy", {{"path", to_utf8(absolute_path(*better))}}));
-        for (const auto& [name, place] :
-             {std::pair("LD_PRELOAD", failure.found), {"LD_LIBRARY_PATH", failure.found.parent_path()}}) {
-            for (const auto& entry : split(variable(name).value_or(""), ":;")) {
-                if (path_identity(absolute_path(to_path(entry))) == path_identity(absolute_path(place))) {
-                    return finding.with_fix(say("doctor.take-off", {{"entry", entry}, {"name", name}}));
-                }
-            }
-        }
-        return finding.with_fix(say("doctor.update-copy", {{"path", found}}));
-    }
-    return finding.with_fix(kind == cause::system_library
-                                ? say("sign.system-library-fix")
-                                : cure_for(cause_of_missing(failure.name, exam.catalog), exam));
-}
-
-Finding damaged(const LoadFailure& failure, const Text& stops, const Examination& exam) {
-    const auto kind = cause_of_missing(failure.name, exam.catalog);
-    const bool ours = is_inside(failure.found, exam.subject.package);
-    return error(is_inside(failure.found, exam.subject.environment.root) ? cause::broken_install : kind,
-                 say("doctor.because", {{"stops", stops}, {"why", *failure.damage}}))
-        .with_fix(ours ? exam.reinstall_fix() : say("doctor.replace-file"));
+Finding damaged(const LibraryFailure& failure, const Text& stops, const CheckContext& context) {
+    return error(failure.is_in_environment ? Cause::broken_install : context.catalog.cause_of_missing(failure.name),
+                 msg::doctor::because({.stops = stops, .why = *failure.damage}))
+        .with_fix(failure.is_in_tensorflow ? context.reinstall_fix() : msg::doctor::replace_file());
 }
 
 }  // namespace
 
-std::string cause_of_missing(const std::string& library, const Catalog& catalog) {
-    const auto name = lower(library.substr(library.starts_with("lib") ? 3 : 0));
-    for (const auto& [starts, kind] : catalog.doctor.library_kinds) {
-        if (std::any_of(starts.begin(), starts.end(),
-                        [&](const std::string& start) { return name.starts_with(start); })) {
-            return kind;
-        }
-    }
-    return std::string(cause::system_library);
-}
-
-Findings explain_load_failures(const std::vector<LoadFailure>& failures, const Text& stops, const Examination& exam) {
+Findings explain_load_failures(const std::vector<LibraryFailure>& failures, const Text& stops,
+                               const CheckContext& context) {
     // The rest would only follow from this: a 32-bit Python finds every DLL of the system to be of the wrong kind.
     for (const auto& failure : failures) {
         if (failure.by_path && !failure.other_arch.empty()) {
-            return {
-                error(cause::python_arch, say("doctor.wrong-arch", {{"module", failure.name},
-                                                                    {"arch", arch_words(failure.other_arch[0].second)},
-                                                                    {"python", arch_words(exam.subject.arch)}}))
-                    .with_fix(exam.command({"tensorup", "install", "--env", "NEW_FOLDER"}))};
+            return {error(Cause::python_arch, msg::doctor::wrong_arch({.arch = arch_words(failure.other_arch[0].second),
+                                                                       .module = failure.name,
+                                                                       .python = arch_words(context.snapshot.arch)}))
+                        .with_fix(context.command({"tensorup", "install", "--env", "NEW_FOLDER"}))};
         }
     }
     Findings findings;
     Strings told;
     for (const auto& failure : failures) {
-        const auto kind = cause_of_missing(failure.name, exam.catalog);
-        const auto topic = failure.found.empty() ? kind : to_utf8(failure.found);
+        const auto kind = context.catalog.cause_of_missing(failure.name);
+        const auto topic = failure.found.empty() ? cause_name(kind) : failure.found;
         if (has(told, topic)) {
             continue;
         }
         told.push_back(topic);
-        if (failure.kind != LoadFailure::Kind::not_found) {
-            findings.push_back(failure.kind == LoadFailure::Kind::damaged ? damaged(failure, stops, exam)
-                                                                          : too_old(failure, stops, exam));
+        if (!failure.found.empty()) {
+            findings.push_back(failure.damage ? damaged(failure, stops, context) : too_old(failure, stops, context));
         } else {
-            std::vector<const LoadFailure*> group;
+            std::vector<const LibraryFailure*> group;
             for (const auto& other : failures) {
-                if (other.found.empty() && cause_of_missing(other.name, exam.catalog) == kind) {
+                if (other.found.empty() && context.catalog.cause_of_missing(other.name) == kind) {
                     group.push_back(&other);
                 }
             }
-            findings.push_back(missing(group, kind, stops, exam));
+            findings.push_back(missing(group, kind, stops, context));
         }
     }
     return findings;

@@ -1,6 +1,9 @@
 #include "logs/code_page.h"
 
+#include <uchardet/uchardet.h>
+
 #include "base/decode.h"
+#include "base/strings.h"
 
 namespace tensorup {
 namespace {
@@ -19,63 +22,33 @@ void each_stretch(std::string_view text, Take take) {
     }
 }
 
-/// The share of the characters outside ASCII that are common ones.
-double plausibility(std::string_view decoded, const CodePage& page) {
-    size_t all = 0;
-    size_t common = 0;
-    for (size_t at = 0; at < decoded.size(); at += utf8_size(decoded[at])) {
-        if (const auto character = decoded.substr(at, utf8_size(decoded[at])); character.size() > 1) {
-            ++all;
-            common += contains(page.common, character) ? 1 : 0;
-        }
-    }
-    return all == 0 ? 0 : static_cast<double>(common) / static_cast<double>(all);
-}
-
-std::string likeliest(std::string_view sample, const std::vector<CodePage>& code_pages) {
-    // Where nothing tells, the log was most likely written on this machine.
-    auto best = legacy_encoding();
-    double best_share = 0.3;
-    for (const auto& page : code_pages) {
-        const double share = plausibility(decode_as(sample, page.name).value_or(""), page);
-        if (share > best_share || (share == best_share && page.name == legacy_encoding())) {
-            best = page.name;
-            best_share = share;
-        }
-    }
-    return best;
-}
-
-/// A line of UTF-8 with a damaged spot, as where a character was cut in two, is no line in a code page.
-bool is_mostly_utf8(std::string_view line) {
-    const auto repaired = decode_as(line, "UTF-8").value_or("");
-    const auto damaged = (repaired.size() - line.size()) / 2;
-    const auto high = std::count_if(line.begin(), line.end(), [](unsigned char c) { return c >= 0x80; });
-    return damaged * 5 < static_cast<size_t>(high);
+std::string encoding_of(const std::string& sample) {
+    uchardet_t detector = uchardet_new();
+    uchardet_handle_data(detector, sample.data(), sample.size());
+    uchardet_data_end(detector);
+    const std::string name = uchardet_get_charset(detector);
+    uchardet_delete(detector);
+    // uchardet takes a few words of Chinese, such as Windows' "access denied", for Arabic or Russian.
+    const bool is_east_asian = has(Strings{"BIG5", "SHIFT_JIS", "UHC"}, name);
+    return !is_east_asian && !contains(decode_as(sample, "GB2312"), "\uFFFD") ? "GB18030" : name;
 }
 
 }  // namespace
 
-void decode_legacy_lines(std::string& text, const std::vector<CodePage>& code_pages) {
+void decode_legacy_lines(std::string& text) {
     if (valid_utf8_length(text) == text.size()) {
         return;
     }
     std::string sample;
     each_stretch(text, [&](std::string_view /*valid*/, std::string_view line) {
         if (sample.size() < largest_sample && !line.empty()) {
-            const size_t first =
-                std::find_if(line.begin(), line.end(), [](unsigned char c) { return c >= 0x80; }) - line.begin();
-            sample.append(line.substr(first, largest_sample)).append("\n");
+            sample.append(line.substr(valid_utf8_length(line), largest_sample)).append("\n");
         }
     });
-    const auto code_page = likeliest(sample, code_pages);
+    const auto encoding = encoding_of(sample);
     std::string decoded;
     each_stretch(text, [&](std::string_view valid, std::string_view line) {
-        decoded.append(valid);
-        if (!line.empty()) {
-            const auto converted = decode_as(line, is_mostly_utf8(line) ? "UTF-8" : code_page);
-            decoded.append(converted ? *converted : printable_utf8(line));
-        }
+        decoded.append(valid).append(decode_as(line, encoding));
     });
     text = std::move(decoded);
 }

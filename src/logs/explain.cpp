@@ -8,6 +8,7 @@
 #include <set>
 
 #include "logs/wording.h"
+#include "messages/explain.h"
 
 namespace tensorup {
 namespace {
@@ -25,7 +26,7 @@ struct Match {
     std::vector<const Hit*> consequences;
     bool overcome = false;
 
-    const std::string& cause() const { return rule->advice.cause; }
+    Cause cause() const { return rule->advice.cause; }
     long long line() const { return lines[0]->quote.line; }
 };
 
@@ -65,8 +66,7 @@ std::vector<Match> claim_lines(const Scan& scan, const Rules& rules, const Catal
         for (const auto& hit : match.hits->kept) {
             const auto facts =
                 rule.when.empty() ? Facts() : facts_from(values_of({&hit}, rule, scan.clues), rules, catalog);
-            if (!claimed.contains(hit.quote.line) &&
-                std::all_of(rule.when.begin(), rule.when.end(), [&](const auto& c) { return holds(c, facts); })) {
+            if (!claimed.contains(hit.quote.line) && all_hold(rule.when, facts)) {
                 match.lines.push_back(&hit);
             }
         }
@@ -85,7 +85,7 @@ std::vector<Match> claim_lines(const Scan& scan, const Rules& rules, const Catal
 }
 
 /// A parallel build finishes some targets after one has failed. Then only lines that say that it failed follow.
-bool is_belied(long long success, const std::vector<Match>& matches) {
+bool is_contradicted(long long success, const std::vector<Match>& matches) {
     std::set<Rank> later;
     for (const auto& match : matches) {
         if (match.severity == Severity::error && match.hits->last_line > success) {
@@ -95,9 +95,9 @@ bool is_belied(long long success, const std::vector<Match>& matches) {
     return !later.empty() && *later.begin() == Rank::closing;
 }
 
-void set_aside_the_overcome(std::vector<Match>& matches, const Scan& scan) {
+void demote_recovered(std::vector<Match>& matches, const Scan& scan) {
     auto successes = scan.successes;
-    std::erase_if(successes, [&](const auto& success) { return is_belied(success.second, matches); });
+    std::erase_if(successes, [&](const auto& success) { return is_contradicted(success.second, matches); });
     for (auto& match : matches) {
         for (const auto& [stage, line] : successes) {
             const bool of_stage = match.rule->stage == stage || match.rule->stage.empty();
@@ -110,13 +110,13 @@ void set_aside_the_overcome(std::vector<Match>& matches, const Scan& scan) {
             }
         }
     }
-    std::erase_if(matches, [](const Match& match) { return match.overcome && match.cause() == cause::unknown; });
+    std::erase_if(matches, [](const Match& match) { return match.overcome && match.cause() == Cause::unknown; });
 }
 
 void put_in_order(std::vector<Match>& matches) {
     const auto key = [](const Match& m) {
         // The rules that know no cause stand in their file from the most telling to the least.
-        const bool by_file = m.cause() == cause::unknown && m.rank >= Rank::unknown;
+        const bool by_file = m.cause() == Cause::unknown && m.rank >= Rank::unknown;
         return std::tuple(m.rank, m.severity, by_file, by_file ? 0 : m.line(), m.rule);
     };
     std::sort(matches.begin(), matches.end(), [&](const Match& a, const Match& b) { return key(a) < key(b); });
@@ -124,7 +124,7 @@ void put_in_order(std::vector<Match>& matches) {
 
 bool is_told_by(const Match& later, const Match& earlier) {
     const bool says_less = later.rule->rank > earlier.rule->rank || !later.rule->candidates.empty();
-    return later.cause() == earlier.cause() && later.cause() != cause::harmless && says_less;
+    return later.cause() == earlier.cause() && later.cause() != Cause::harmless && says_less;
 }
 
 void join_consequences(std::vector<Match>& matches) {
@@ -135,7 +135,7 @@ void join_consequences(std::vector<Match>& matches) {
             --effect;
             const auto cause = std::find_if(matches.begin(), matches.end(), [&](const Match& other) {
                 const bool explains =
-                    has(effect->rule->follows, other.cause()) || has(effect->rule->follows, other.rule->id);
+                    has(effect->rule->follows, cause_name(other.cause())) || has(effect->rule->follows, other.rule->id);
                 const bool possible = other.severity != Severity::note && other.overcome == effect->overcome;
                 return &other != &*effect && possible &&
                        (explains || (&other < &*effect && is_told_by(*effect, other)));
@@ -143,7 +143,7 @@ void join_consequences(std::vector<Match>& matches) {
             if (cause != matches.end()) {
                 cause->rank = std::min(cause->rank, effect->rank);
                 cause->severity = std::min(cause->severity, effect->severity);
-                if (effect->cause() != cause::unknown || cause->cause() != cause::unknown) {
+                if (effect->cause() != Cause::unknown || cause->cause() != Cause::unknown) {
                     cause->consequences.push_back(effect->lines[0]);
                 }
                 matches.erase(effect);
@@ -153,7 +153,7 @@ void join_consequences(std::vector<Match>& matches) {
     }
 }
 
-void drop_the_idle(std::vector<Match>& matches) {
+void drop_uninformative(std::vector<Match>& matches) {
     const bool known = !matches.empty() && matches[0].rank < Rank::unknown;
     std::erase_if(matches,
                   [&](const Match& m) { return known && (m.rank == Rank::unknown || m.rank == Rank::closing); });
@@ -175,9 +175,9 @@ std::vector<Evidence> evidence_of(const Match& match) {
     const auto others =
         match.hits->count - static_cast<long long>(match.hits->kept.size() - match.lines.size() + shown);
     if (match.hits->given_up) {
-        evidence.push_back({say("explain.countless", {{"count", others}})});
+        evidence.push_back({msg::explain::countless({.count = others})});
     } else if (others > 0 && !match.rule->latest) {
-        evidence.push_back({say("explain.repeats", {{"count", others}, {"line", match.hits->last_line}})});
+        evidence.push_back({msg::explain::repeats({.count = others, .line = match.hits->last_line})});
     }
     for (size_t i = 0; i < std::min(match.consequences.size(), most_quoted); ++i) {
         const auto next = quoted(match.consequences[i]->quote);
@@ -192,31 +192,32 @@ Reading reading_of(const Match& match) {
     auto finding = worded(match.rule->advice, match.severity, match.facts);
     finding.evidence = evidence_of(match);
     if (match.overcome) {
-        finding.summary = say("explain.overcome", {{"what", finding.summary}});
+        finding.summary = msg::explain::overcome({.what = finding.summary});
     }
     Reading reading{match.rule->id, match.rule->stage == "run"};
     Text possible;
     for (const auto& advice : match.rule->candidates) {
         const auto& when = advice.message.when;
-        if (!std::all_of(when.begin(), when.end(), [&](const auto& c) { return holds(c, match.facts); })) {
+        if (!all_hold(when, match.facts)) {
             continue;
         }
         const bool first = reading.findings.empty();
         auto candidate =
             worded(advice, first ? match.severity : std::max(match.severity, Severity::warning), match.facts);
-        possible =
-            first ? candidate.summary : say("explain.either", {{"first", possible}, {"second", candidate.summary}});
-        candidate.summary = first ? say("explain.likeliest", {{"what", finding.summary}, {"why", candidate.summary}})
-                                  : say("explain.or-else", {{"why", candidate.summary}});
+        possible = first ? candidate.summary : msg::explain::either({.first = possible, .second = candidate.summary});
+        candidate.summary = first ? msg::explain::likeliest({.what = finding.summary, .why = candidate.summary})
+                                  : msg::explain::or_else({.why = candidate.summary});
         candidate.evidence = first ? finding.evidence : std::vector{finding.evidence[0]};
-        append(candidate.fix, first ? finding.fix : std::vector<Text>());
+        if (first) {
+            append(candidate.fix, finding.fix);
+        }
         reading.findings.push_back(candidate);
     }
     if (reading.findings.empty()) {
         reading.findings = {finding};
     } else {
-        finding.cause = cause::unknown;
-        finding.summary = say("explain.undecided", {{"what", finding.summary}, {"why", possible}});
+        finding.cause = Cause::unknown;
+        finding.summary = msg::explain::undecided({.what = finding.summary, .why = possible});
         reading.undecided = finding;
     }
     return reading;
@@ -230,12 +231,13 @@ Findings Explanation::findings() const {
         append(all, reading.findings);
     }
     if (all.empty()) {
-        all.push_back(blank ? note(cause::unknown, say("explain.empty")).with_fix(say("explain.empty-fix"))
-                            : note(cause::unknown, say("explain.nothing", {{"lines", lines}}))
-                                  .with_fix(say("explain.nothing-fix")));
+        all.push_back(
+            blank
+                ? note(Cause::unknown, msg::explain::empty()).with_fix(msg::explain::empty_fix())
+                : note(Cause::unknown, msg::explain::nothing({.lines = lines})).with_fix(msg::explain::nothing_fix()));
     }
     if (cut_short) {
-        all.push_back(warning(cause::bad_input, say("explain.cut-short", {{"lines", lines}})));
+        all.push_back(warning(Cause::bad_input, msg::explain::cut_short({.lines = lines})));
     }
     sort_by_severity(all);
     return all;
@@ -246,9 +248,9 @@ Result<Explanation> explain(Input log, const Values& known, const RuleBook& book
     TRY(scan);
     scan->clues.insert(known.begin(), known.end());
     auto matches = claim_lines(*scan, book.data, catalog);
-    set_aside_the_overcome(matches, *scan);
+    demote_recovered(matches, *scan);
     join_consequences(matches);
-    drop_the_idle(matches);
+    drop_uninformative(matches);
     Explanation explanation{.lines = scan->lines, .blank = scan->blank, .cut_short = scan->cut_short};
     for (const auto& match : matches) {
         explanation.readings.push_back(reading_of(match));

@@ -1,6 +1,8 @@
 #include "logs/facts.h"
 
 #include <re2/re2.h>
+#include "compat/check.h"
+#include "compat/describe.h"
 
 namespace tensorup {
 namespace {
@@ -14,7 +16,7 @@ std::optional<Version> version_named(const Facts& facts, std::string_view name) 
 void add_span(Facts& facts, const std::string& name, const Versions& versions) {
     if (!versions.empty()) {
         const auto [low, high] = std::minmax_element(versions.begin(), versions.end());
-        facts.emplace(name, *low == *high ? Text(*low) : say("explain.span", {{"first", *low}, {"last", *high}}));
+        facts.emplace(name, span_of(*low, *high));
     }
 }
 
@@ -129,9 +131,7 @@ void add_gpu_facts(Facts& facts, const Catalog& catalog) {
         facts.emplace("last_cuda", last->version);
     }
     add_span(facts, "gpu_releases", series_where(catalog, [&](const Release& release) {
-                 return std::any_of(release.code.sass.begin(), release.code.sass.end(), [&](const Version& target) {
-                     return target.number(0) == capability->number(0) && target <= *capability;
-                 });
+                 return gpu_support(targets_of(release.code), *capability) == GpuSupport::native;
              }));
 }
 
@@ -169,9 +169,12 @@ void add_release_facts(Facts& facts, const Catalog& catalog) {
     for (const auto& wheel : catalog.wheels) {
         if (!knows_os || wheel.os == Os::windows) {
             append(every_python, wheel.pythons);
-            append(pythons, tensorflow && wheel.version.series() == tensorflow->series() ? wheel.pythons : Versions());
-            append(releases,
-                   python && has(wheel.pythons, python->series()) ? Versions{wheel.version.series()} : Versions());
+            if (tensorflow && wheel.version.series() == tensorflow->series()) {
+                append(pythons, wheel.pythons);
+            }
+            if (python && !check_python({wheel.pythons}, {python})) {
+                releases.push_back(wheel.version.series());
+            }
         }
     }
     add_span(facts, "tensorflow_pythons", pythons);
@@ -187,19 +190,6 @@ void add_release_facts(Facts& facts, const Catalog& catalog) {
     }
 }
 
-/// Whether two texts differ, and only in letter case and one character or one swap.
-bool is_slip(std::string_view typed, std::string_view meant) {
-    const auto one = lower(typed);
-    const auto other = lower(meant);
-    const auto [from, other_from] = std::mismatch(one.begin(), one.end(), other.begin(), other.end());
-    const auto [to, other_to] = std::mismatch(one.rbegin(), std::make_reverse_iterator(from), other.rbegin(),
-                                              std::make_reverse_iterator(other_from));
-    const std::string rest(from, to.base());
-    const std::string other_rest(other_from, other_to.base());
-    const bool swapped = rest.size() == 2 && other_rest == std::string(rest.rbegin(), rest.rend());
-    return typed != meant && (swapped || std::max(rest.size(), other_rest.size()) <= 1);
-}
-
 }  // namespace
 
 Facts facts_from(const Values& values, const Rules& rules, const Catalog& catalog) {
@@ -213,27 +203,11 @@ Facts facts_from(const Values& values, const Rules& rules, const Catalog& catalo
     return facts;
 }
 
-bool holds(std::string_view condition, const Facts& facts) {
-    if (const auto bar = condition.find('|'); bar != std::string_view::npos) {
-        return holds(condition.substr(0, bar), facts) || holds(condition.substr(bar + 1), facts);
-    }
-    if (condition.starts_with('!')) {
-        return !holds(condition.substr(1), facts);
-    }
-    const auto name = condition.substr(0, condition.find_first_of("<>=~"));
-    const auto test = condition.substr(name.size());
-    const auto found = facts.find(name);
-    if (found == facts.end() || test.empty()) {
-        return found != facts.end();
-    }
-    if ((test[0] == '=' || test[0] == '~') && !test.substr(1).starts_with('=')) {
-        const auto fact = test.substr(1).starts_with('$') ? facts.find(test.substr(2)) : facts.end();
-        const auto other = fact != facts.end() ? std::string_view(fact->second.literal) : test.substr(1);
-        return test[0] == '~' ? is_slip(found->second.literal, other) : lower(found->second.literal) == lower(other);
-    }
-    const auto range = Range::parse(test);
-    const auto version = version_named(facts, name);
-    return range && version && range->contains(*version);
+bool all_hold(const Conditions& conditions, const Facts& facts) {
+    return all_hold(conditions, [&](const std::string& name) {
+        const auto found = facts.find(name);
+        return found != facts.end() ? Strings{found->second.literal} : Strings();
+    });
 }
 
 }  // namespace tensorup

@@ -12,8 +12,6 @@ using Facts = std::map<std::string, Text, std::less<>>;
 /// it, and so on. docs/rules.md lists the names.
 Facts facts_from(const Values& values, const Rules& rules, const Catalog& catalog);
 
-/// A condition is a name, `!name`, `name=text`, `name=$other` or a name with a range, as in `python>=3.12`; `a|b` is
-/// either.
-bool holds(std::string_view condition, const Facts& facts);
+bool all_hold(const Conditions& conditions, const Facts& facts);
 
 }  // namespace tensorup

@@ -17,7 +17,7 @@ struct Part {
     bool open = false;
 
     /// Turns the first into one of the second.
-    void settle() {
+    void explain_with_environment() {
         const auto is_short = [](const std::string& text) { return text.size() < shortest_literal; };
         if (exact && std::none_of(exact->begin(), exact->end(), is_short)) {
             required.push_back(std::move(*exact));
@@ -27,7 +27,7 @@ struct Part {
 
     /// The set whose shortest text is longest; empty if there is none.
     Strings best() && {
-        settle();
+        explain_with_environment();
         const auto worth = [](const Strings& set) {
             return std::min_element(set.begin(), set.end(), [](auto& a, auto& b) { return a.size() < b.size(); })
                 ->size();
@@ -125,7 +125,7 @@ class PatternReader {
         } else if (take("*") || (counted && rest_[1] == '0')) {
             atom = {};
         } else if (take("+") || counted) {
-            atom.settle();
+            atom.explain_with_environment();
         } else {
             return;
         }
@@ -192,7 +192,7 @@ class PatternReader {
                 extend(*run.exact, *spellings);
             }
             if (!fits || first_time) {
-                run.settle();
+                run.explain_with_environment();
                 run.exact = spellings.value_or(Strings{""});
                 run.open = true;
             }
@@ -208,7 +208,7 @@ class PatternReader {
 
 std::vector<Strings> required_literals(std::string_view pattern) {
     auto part = PatternReader(pattern).alternatives(0);
-    part.settle();
+    part.explain_with_environment();
     return part.required;
 }
 

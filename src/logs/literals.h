@@ -4,7 +4,7 @@
 
 namespace tensorup {
 
-/// The shortest literal that the sieve can look for.
+/// The shortest literal that the prefilter can look for.
 inline constexpr size_t shortest_literal = 5;
 
 /// Sets of lower-case texts such that whatever matches the regular expression holds one text of every set. Quotes and

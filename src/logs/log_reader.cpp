@@ -1,16 +1,14 @@
 #include "logs/log_reader.h"
 
-#include <zlib.h>
-
 #include <utility>
 
 #include "base/decode.h"
 #include "logs/code_page.h"
+#include "logs/decompress.h"
+#include "messages/explain.h"
 
 namespace tensorup {
 namespace {
-
-using namespace std::string_view_literals;
 
 /// Longer than anything that a rule has to see at once.
 constexpr size_t cut_overlap = 4096;
@@ -26,69 +24,6 @@ Result<bool> read_up_to(const Input& input, std::string& buffer, size_t size) {
     }
     buffer.resize(held);
     return held < size;
-}
-
-class Gunzip {
-  public:
-    Gunzip(Input input, std::string head, std::shared_ptr<bool> cut_short)
-        : input_(std::move(input)), packed_(std::move(head)), cut_short_(std::move(cut_short)) {
-        constexpr int gzip_window = 16 + MAX_WBITS;
-        inflateInit2(&stream_, gzip_window);
-        offer();
-    }
-    Gunzip(const Gunzip&) = delete;
-    Gunzip& operator=(const Gunzip&) = delete;
-    ~Gunzip() { inflateEnd(&stream_); }
-
-    Result<size_t> read(std::span<char> buffer) {
-        stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
-        stream_.avail_out = static_cast<uInt>(buffer.size());
-        while (stream_.avail_out > 0 && !done_) {
-            if (stream_.avail_in == 0) {
-                packed_.clear();
-                TRY(read_up_to(input_, packed_, LogReader::block_size));
-                offer();
-            }
-            const int status = inflate(&stream_, Z_NO_FLUSH);
-            if (status == Z_STREAM_END) {
-                // `gzip >>` appends another member.
-                inflateReset(&stream_);
-                any_whole_ = true;
-            } else if (status != Z_OK) {
-                done_ = true;
-                // Padding after the last member is no damage.
-                *cut_short_ = !any_whole_ || stream_.total_out > 0;
-            }
-        }
-        return buffer.size() - stream_.avail_out;
-    }
-
-  private:
-    void offer() {
-        stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
-        stream_.avail_in = static_cast<uInt>(packed_.size());
-    }
-
-    Input input_;
-    std::string packed_;
-    std::shared_ptr<bool> cut_short_;
-    z_stream stream_{};
-    bool any_whole_ = false;
-    bool done_ = false;
-};
-
-std::optional<std::string> other_format(std::string_view head) {
-    for (const auto& [magic, name] : {std::pair{"PK\3\4"sv, "zip"},
-                                      {"\xFD\x37zXZ"sv, "xz"},
-                                      {"\x28\xB5\x2F\xFD"sv, "zstd"},
-                                      {"BZh91AY"sv, "bzip2"},
-                                      {"7z\xBC\xAF"sv, "7z"},
-                                      {"Rar!\x1A"sv, "RAR"}}) {
-        if (head.starts_with(magic)) {
-            return name;
-        }
-    }
-    return std::nullopt;
 }
 
 /// NUL does not count, since a crash leaves runs of it in a log, and so does UTF-16 that was appended to other text.
@@ -112,24 +47,18 @@ size_t whole_characters(std::string_view bytes, const std::string& encoding) {
 
 }  // namespace
 
-LogReader::LogReader(Input input, const std::vector<CodePage>& code_pages)
-    : input_(std::move(input)), code_pages_(code_pages) {}
-
 Result<> LogReader::start() {
     started_ = true;
     auto ended = read_up_to(input_, buffer_, block_size);
     TRY(ended);
-    if (buffer_.starts_with("\x1F\x8B")) {
-        const auto gunzip = std::make_shared<Gunzip>(std::move(input_), std::exchange(buffer_, {}), cut_short_);
-        input_ = [gunzip](std::span<char> buffer) { return gunzip->read(buffer); };
+    const bool was_empty = buffer_.empty();
+    decompress_if_needed(input_, buffer_, cut_short_);
+    if (buffer_.empty() && !was_empty) {
         ended = read_up_to(input_, buffer_, block_size);
         TRY(ended);
-        if (buffer_.empty() && *cut_short_) {
-            return fail(cause::bad_input, say("explain.bad-gzip"));
-        }
     }
-    if (const auto format = other_format(buffer_)) {
-        return fail(cause::bad_input, say("explain.packed", {{"format", *format}}));
+    if (buffer_.empty() && cut_short_) {
+        return fail(Cause::bad_input, msg::explain::bad_gzip());
     }
     wide_encoding_ = wide_encoding(buffer_);
     if (!wide_encoding_.empty()) {
@@ -139,7 +68,7 @@ Result<> LogReader::start() {
         ended_ = *ended;
     }
     if (is_binary(buffer_)) {
-        return fail(cause::bad_input, say("explain.not-text"));
+        return fail(Cause::bad_input, msg::explain::not_text());
     }
     buffer_.erase(0, buffer_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     only_returns_ = !contains(buffer_, "\n");
@@ -154,7 +83,7 @@ Result<> LogReader::fill() {
         ended_ = *ended;
         if (wide) {
             const size_t size = whole_characters(undecoded_, wide_encoding_);
-            buffer_ += decode_as(std::string_view(undecoded_).substr(0, size), wide_encoding_).value_or("");
+            buffer_ += decode_as(std::string_view(undecoded_).substr(0, size), wide_encoding_);
             undecoded_.erase(0, size);
         }
     }
@@ -177,7 +106,7 @@ Result<bool> LogReader::next(Block& block) {
     std::swap(block.text, buffer_);
     buffer_.assign(block.text, end - overlap_);
     block.text.resize(end);
-    decode_legacy_lines(block.text, code_pages_);
+    decode_legacy_lines(block.text);
     return true;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <memory>
-
-#include "catalog/rules.h"
+#include "base/strings.h"
 #include "os/input.h"
 
 namespace tensorup {
@@ -14,26 +12,28 @@ struct Block {
     size_t repeated = 0;
 };
 
-/// Reads a log in blocks of a bounded size, whatever it was saved as: gzip, UTF-16, UTF-32 or a code page.
+/// Reads a log in blocks of a bounded size, whatever it was saved as: compressed, UTF-16, UTF-32 or a code page.
 class LogReader {
   public:
     static constexpr size_t block_size = 256U << 10U;
 
-    LogReader(Input input, const std::vector<CodePage>& code_pages);
+    explicit LogReader(Input input) : input_(std::move(input)) {}
+    LogReader(const LogReader&) = delete;
+    LogReader& operator=(const LogReader&) = delete;
 
     /// False at the end. Fails with bad-input on what is no text.
     Result<bool> next(Block& block);
 
     /// Whether it was compressed, and ended before it should.
-    bool was_cut_short() const { return *cut_short_; }
+    bool was_cut_short() const { return cut_short_; }
 
   private:
     Result<> start();
     Result<> fill();
 
     Input input_;
-    const std::vector<CodePage>& code_pages_;
-    std::shared_ptr<bool> cut_short_ = std::make_shared<bool>(false);
+
+    bool cut_short_ = false;
     std::string buffer_;
     std::string wide_encoding_;
     std::string undecoded_;

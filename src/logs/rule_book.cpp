@@ -5,7 +5,8 @@
 #include <array>
 
 #include "logs/literals.h"
-#include "logs/undress.h"
+#include "logs/normalize.h"
+#include "messages/explain.h"
 
 namespace tensorup {
 
@@ -33,7 +34,9 @@ Line::Line(std::string_view text) : plain(trim(without_prefix(text))) {
                                                  {"«", "\""},
                                                  {"»", "\""},
                                                  {"：", ": "}}) {
-            plain = contains(plain, typographic) ? replace_all(plain, typographic, ascii) : plain;
+            if (contains(plain, typographic)) {
+                plain = replace_all(plain, typographic, ascii);
+            }
         }
     }
     folded = plain;
@@ -74,8 +77,8 @@ Result<std::unique_ptr<RuleBook>> RuleBook::load(const FileTable& files, bool ch
     }
     for (const auto& [name, pattern] : named) {
         if (check && !book->compiled(pattern).ok()) {
-            return fail(cause::bad_input,
-                        say("explain.bad-pattern", {{"rule", name}, {"reason", book->compiled(pattern).error()}}));
+            return fail(Cause::bad_input,
+                        msg::explain::bad_pattern({.reason = book->compiled(pattern).error(), .rule = name}));
         }
     }
     return book;
@@ -110,7 +113,9 @@ Values RuleBook::captures(std::string_view pattern, const Line& line) const {
         if (!groups[i].empty()) {
             const auto name = names.find(static_cast<int>(i));
             auto& value = values[name != names.end() ? name->second : ""];
-            value += value.empty() ? "" : ".";
+            if (!value.empty()) {
+                value += ".";
+            }
             value += line.plain.substr(static_cast<size_t>(groups[i].data() - line.folded.data()), groups[i].size());
         }
     }

@@ -6,8 +6,8 @@
 
 #include "base/decode.h"
 #include "logs/log_reader.h"
-#include "logs/sieve.h"
-#include "logs/undress.h"
+#include "logs/normalize.h"
+#include "logs/prefilter.h"
 #include "logs/unwrap.h"
 
 namespace tensorup {
@@ -99,7 +99,7 @@ bool is_ignored_exception(std::string_view line, const std::vector<std::string_v
 
 class Scanner {
   public:
-    explicit Scanner(const RuleBook& book) : book_(book), sieve_(book.literals) {
+    explicit Scanner(const RuleBook& book) : book_(book), prefilter_(book.literals) {
         scan.hits.resize(book.data.rules.size());
         for (size_t i = 0; i < book.patterns.size(); ++i) {
             if (book.literals[i].empty()) {
@@ -169,7 +169,7 @@ class Scanner {
         return {start, at + std::min(line.find('\r'), line.size())};
     }
 
-    std::vector<Sieve::Catch> with_unsifted(std::string_view text, std::vector<Sieve::Catch> catches) const {
+    std::vector<Prefilter::Match> with_unsifted(std::string_view text, std::vector<Prefilter::Match> catches) const {
         for (size_t at = 0; at < text.size(); at = line_around(text, at).second + 1) {
             for (const size_t pattern : unsifted_) {
                 catches.push_back({at, pattern});
@@ -181,8 +181,8 @@ class Scanner {
 
     /// Gives the number of the line after the text.
     long long search(std::string_view text, long long first_line, size_t repeated) {
-        const auto& sifted = sieve_.sift(text);
-        const auto all = unsifted_.empty() ? std::vector<Sieve::Catch>() : with_unsifted(text, sifted);
+        const auto& sifted = prefilter_.scan(text);
+        const auto all = unsifted_.empty() ? std::vector<Prefilter::Match>() : with_unsifted(text, sifted);
         const auto& catches = unsifted_.empty() ? sifted : all;
         Place place{.text = text, .number = first_line};
         size_t counted = 0;
@@ -212,7 +212,7 @@ class Scanner {
     bool is_wanted(size_t index) const {
         const auto& pattern = book_.patterns[index];
         if (!pattern.of_clue || book_.data.clues[pattern.owner].ends.empty()) {
-            return !sieve_.has_dropped(index);
+            return !prefilter_.has_dropped(index);
         }
         const auto& stages = book_.data.clues[pattern.owner].ends;
         return std::any_of(stages.begin(), stages.end(), [&](const std::string& stage) {
@@ -281,7 +281,7 @@ class Scanner {
         }
         for (size_t i = 0; clue.ends.empty() && i < book_.patterns.size() && book_.patterns[i].of_clue; ++i) {
             if (book_.patterns[i].owner == pattern.owner) {
-                sieve_.drop(i);
+                prefilter_.drop(i);
             }
         }
     }
@@ -298,7 +298,7 @@ class Scanner {
         last_hit_ = std::max(last_hit_, place.number);
         if (++hits.count > most_examined && !rule.latest) {
             hits.given_up = true;
-            sieve_.drop(index);
+            prefilter_.drop(index);
             return;
         }
         auto captures = book_.captures(pattern.text, line);
@@ -334,7 +334,7 @@ class Scanner {
     }
 
     const RuleBook& book_;
-    Sieve sieve_;
+    Prefilter prefilter_;
     /// Patterns with no literal, which are tried on every line.
     std::vector<size_t> unsifted_;
     std::string earlier_;
@@ -346,7 +346,7 @@ class Scanner {
 }  // namespace
 
 Result<Scan> scan_log(Input input, const RuleBook& book) {
-    LogReader reader(std::move(input), book.data.code_pages);
+    LogReader reader(std::move(input));
     Scanner scanner(book);
     for (Block block;;) {
         const auto more = reader.next(block);

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "logs/undress.h"
+#include "logs/normalize.h"
 
 namespace tensorup {
 namespace {
@@ -204,7 +204,9 @@ std::optional<std::string> unwrapped(std::string_view text, bool pasted) {
 
 Strings other_readings(std::string_view text) {
     const auto bare = unstamped(text);
-    text = bare ? *bare : text;
+    if (bare) {
+        text = *bare;
+    }
     const auto may_be_broken = [](std::string_view line, std::string_view next) {
         return line.size() <= widest && !next.starts_with("  ") && !next.starts_with('\t');
     };

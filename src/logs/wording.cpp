@@ -1,11 +1,12 @@
 #include "logs/wording.h"
+#include "messages/explain.h"
 
 namespace tensorup {
 namespace {
 
 /// With `complete`, nothing unless every parameter has a value.
 std::optional<Text> filled(const Sentence& sentence, const Facts& facts, bool complete) {
-    if (!std::all_of(sentence.when.begin(), sentence.when.end(), [&](const auto& c) { return holds(c, facts); })) {
+    if (!all_hold(sentence.when, facts)) {
         return std::nullopt;
     }
     auto text = sentence.words;
@@ -25,10 +26,10 @@ std::optional<Text> filled(const Sentence& sentence, const Facts& facts, bool co
 }  // namespace
 
 Finding worded(const Advice& advice, Severity severity, const Facts& facts) {
-    Finding finding{advice.cause, severity, filled(advice.message, facts, false).value_or(advice.cause)};
+    Finding finding{advice.cause, severity, filled(advice.message, facts, false).value_or(cause_name(advice.cause))};
     for (const auto& detail : advice.details) {
         if (const auto text = filled(detail, facts, true)) {
-            finding.summary = say("explain.clauses", {{"first", finding.summary}, {"second", *text}});
+            finding.summary = msg::explain::clauses({.first = finding.summary, .second = *text});
         }
     }
     for (const auto& fix : advice.fix) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "machine/machine_json.h"
+#include "messages/machine.h"
 
 namespace tensorup {
 namespace {
@@ -27,13 +28,13 @@ class Fields {
 
     Fields object(const char* key) const {
         const auto* value = find(key);
-        return {accept(key, value, value != nullptr && value->is_object(), say("machine.an-object")), path_ + key + ".",
-                *problem_};
+        return {accept(key, value, value != nullptr && value->is_object(), msg::machine::an_object()),
+                path_ + key + ".", *problem_};
     }
 
     std::string text(const char* key) const {
         const auto* value = find(key);
-        value = accept(key, value, value != nullptr && value->is_primitive(), say("machine.a-text"));
+        value = accept(key, value, value != nullptr && value->is_primitive(), msg::machine::a_text());
         if (value == nullptr) {
             return {};
         }
@@ -43,12 +44,12 @@ class Fields {
     std::optional<long long> count(const char* key) const {
         const auto spelling = text(key);
         const auto number = parse_integer(spelling.substr(0, spelling.size() - (spelling.ends_with(".0") ? 2 : 0)));
-        return accept(key, find(key), number >= 0, say("machine.a-count")) != nullptr ? number : std::nullopt;
+        return accept(key, find(key), number >= 0, msg::machine::a_count()) != nullptr ? number : std::nullopt;
     }
 
     std::optional<bool> flag(const char* key) const {
         const auto word = lower(text(key));
-        const auto* value = accept(key, find(key), word == "true" || word == "false", say("machine.a-flag"));
+        const auto* value = accept(key, find(key), word == "true" || word == "false", msg::machine::a_flag());
         return value != nullptr ? std::optional(word == "true") : std::nullopt;
     }
 
@@ -61,9 +62,11 @@ class Fields {
         }
         // Distributions add their own build to a version: "11.4.0-1ubuntu1".
         auto parsed = Version::parse(spelling);
-        parsed = parsed ? parsed : Version::parse(spelling.substr(0, spelling.find_first_of("- ")));
+        if (!parsed) {
+            parsed = Version::parse(spelling.substr(0, spelling.find_first_of("- ")));
+        }
         const bool readable = parsed && (from_number || !value->is_number_float());
-        return accept(key, value, readable, say("machine.a-version")) != nullptr ? parsed : std::nullopt;
+        return accept(key, value, readable, msg::machine::a_version()) != nullptr ? parsed : std::nullopt;
     }
 
     Fact<Version> fact(const char* key) const {
@@ -78,8 +81,8 @@ class Fields {
         const auto* value = find(key);
         const bool objects = value != nullptr && value->is_array() &&
                              std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_object(); });
-        if (accept(key, value, objects, say("machine.a-list")) != nullptr &&
-            accept(key, value, value->size() <= longest_list, say("machine.a-short-list", {{"limit", longest_list}})) !=
+        if (accept(key, value, objects, msg::machine::a_list()) != nullptr &&
+            accept(key, value, value->size() <= longest_list, msg::machine::a_short_list({.limit = longest_list})) !=
                 nullptr) {
             items.emplace();
             for (const auto& item : *value) {
@@ -95,7 +98,7 @@ class Fields {
         const auto* value = find(key);
         const bool strings = value != nullptr && !value->is_object() &&
                              std::all_of(value->begin(), value->end(), [](const Json& j) { return j.is_string(); });
-        if (accept(key, value, strings, say("machine.a-word-list")) == nullptr) {
+        if (accept(key, value, strings, msg::machine::a_word_list()) == nullptr) {
             return std::nullopt;
         }
         Strings found;
@@ -107,8 +110,8 @@ class Fields {
 
     const Json* accept(const char* key, const Json* value, bool fits, const Text& wanted) const {
         if (value != nullptr && !fits && !*problem_) {
-            *problem_ = say("machine.bad-value",
-                            {{"key", path_ + key}, {"wanted", wanted}, {"value", value->dump().substr(0, 60)}});
+            *problem_ =
+                msg::machine::bad_value({.key = path_ + key, .value = value->dump().substr(0, 60), .wanted = wanted});
         }
         return fits ? value : nullptr;
     }
@@ -149,7 +152,7 @@ Gpu read_gpu(const Fields& gpu) {
     const auto capability = gpu.version("compute_capability", true);
     // "86" and "8.6" are both in use, and "12" could be either 1.2 or 12.0.
     gpu.accept("compute_capability", gpu.find("compute_capability"), !capability || capability->size() == 2,
-               say("machine.a-capability"));
+               msg::machine::a_capability());
     return {gpu.text("name"), capability, gpu.count("memory_mb"), gpu.text("pci_id")};
 }
 
@@ -199,10 +202,10 @@ tl::expected<Json, Text> parse_json(std::string_view text) {
     try {
         return Json::parse(text, within_limits, true, true);
     } catch (const std::length_error&) {
-        return tl::unexpected(say("machine.too-deep", {{"depth", deepest_nesting}, {"keys", most_keys}}));
+        return tl::unexpected(msg::machine::too_deep({.depth = deepest_nesting, .keys = most_keys}));
     } catch (const Json::exception& problem) {
         const std::string reason = problem.what();
-        return tl::unexpected(say("machine.not-json", {{"reason", reason.substr(reason.find("] ") + 2, 300)}}));
+        return tl::unexpected(msg::machine::not_json({.reason = reason.substr(reason.find("] ") + 2, 300)}));
     }
 }
 
@@ -210,7 +213,7 @@ tl::expected<Json, Text> parse_json(std::string_view text) {
 
 Result<Machine> parse_machine(std::string_view text, const std::string& file) {
     const auto refuse = [&](const Text& why) {
-        return fail(cause::bad_input, say("machine.bad-file", {{"file", file}, {"why", why}}));
+        return fail(Cause::bad_input, msg::machine::bad_file({.file = file, .why = why}));
     };
     const auto json = parse_json(text);
     if (!json) {
@@ -219,12 +222,12 @@ Result<Machine> parse_machine(std::string_view text, const std::string& file) {
     std::optional<Text> problem;
     const Fields top(json->is_object() ? &*json : nullptr, "", problem);
     if (const auto schema = top.count("schema"); schema && *schema != 1) {
-        return refuse(say("machine.other-schema", {{"schema", *schema}}));
+        return refuse(msg::machine::other_schema({.schema = *schema}));
     }
     const Strings parts = {"schema", "os", "cpu", "gpus", "pythons"};
     if (top.find("route") != nullptr ||
         std::none_of(parts.begin(), parts.end(), [&](const auto& key) { return top.find(key) != nullptr; })) {
-        return refuse(say("machine.not-a-machine"));
+        return refuse(msg::machine::not_a_machine());
     }
     auto machine = read_fields(top);
     if (problem) {

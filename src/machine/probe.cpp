@@ -7,6 +7,9 @@
 #include "machine/probe_pythons.h"
 #include "machine/probe_system.h"
 #include "machine/probe_tools.h"
+#include "messages/advice.h"
+#include "messages/fit.h"
+#include "messages/probe.h"
 #include "os/cpu.h"
 #include "os/mapped_file.h"
 #include "os/places.h"
@@ -30,7 +33,7 @@ std::optional<T> collect(std::future<T>& answer, std::chrono::steady_clock::time
     if (answer.wait_until(deadline) == std::future_status::ready) {
         return answer.get();
     }
-    findings.push_back(warning(cause::timeout, say("probe.no-answer", {{"what", what}})));
+    findings.push_back(warning(Cause::timeout, msg::probe::no_answer({.what = what})));
     return std::nullopt;
 }
 
@@ -75,17 +78,18 @@ Findings remarks_on(const Machine& machine) {
     Findings findings;
     for (const auto& python : machine.pythons.value_or(std::vector<Python>())) {
         if (python.origin == store_stub) {
-            findings.push_back(note(cause::path_conflict, say("probe.store-stub", {{"path", python.path}})));
+            findings.push_back(note(Cause::path_conflict, msg::probe::store_stub({.path = python.path})));
         } else if (!python.version) {
-            findings.push_back(note(cause::unknown, say("probe.python-unknown", {{"path", python.path}})));
+            findings.push_back(note(Cause::unknown, msg::probe::python_unknown({.path = python.path})));
         }
     }
     if (machine.windows.vc_runtime.is_absent()) {
-        findings.push_back(warning(cause::vc_runtime, say("fit.no-vc-runtime")).with_fix(say("sign.vc-runtime-fix")));
+        findings.push_back(
+            warning(Cause::vc_runtime, msg::fit::no_vc_runtime()).with_fix(msg::advice::vc_runtime_fix()));
     }
     if (const auto stale = machine.windows.stale_path.value_or(Strings()); !stale.empty()) {
-        findings.push_back(note(cause::stale_path, say("probe.stale-path", {{"folders", join(stale, "; ")}}))
-                               .with_fix(say("probe.stale-path-fix")));
+        findings.push_back(note(Cause::stale_path, msg::probe::stale_path({.folders = join(stale, "; ")}))
+                               .with_fix(msg::probe::stale_path_fix()));
     }
     return findings;
 }
@@ -105,9 +109,9 @@ Probed probe_hardware(const Catalog& catalog) {
     Probed probed;
     auto& [machine, findings] = probed;
     describe_system(machine);
-    describe_gpus(collect(driver, deadline, say("probe.the-driver"), findings).value_or(DriverAnswer()), nvidia_cards(),
-                  loaded_driver_version(), catalog, probed);
-    machine.windows = collect(windows, deadline, say("probe.the-settings"), findings).value_or(WindowsFacts());
+    describe_gpus(collect(driver, deadline, msg::probe::the_driver(), findings).value_or(DriverAnswer()),
+                  nvidia_cards(), loaded_driver_version(), catalog, probed);
+    machine.windows = collect(windows, deadline, msg::probe::the_settings(), findings).value_or(WindowsFacts());
     return probed;
 }
 
@@ -117,8 +121,8 @@ Probed probe_machine(const Catalog& catalog) {
     auto tools = start_probe(probe_tools);
     auto probed = probe_hardware(catalog);
     auto& [machine, findings] = probed;
-    machine.pythons = collect(pythons, deadline, say("probe.the-pythons"), findings);
-    machine.tools = collect(tools, deadline, say("probe.the-tools"), findings);
+    machine.pythons = collect(pythons, deadline, msg::probe::the_pythons(), findings);
+    machine.tools = collect(tools, deadline, msg::probe::the_tools(), findings);
     append(findings, remarks_on(machine));
     return probed;
 }

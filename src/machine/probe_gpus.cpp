@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "machine/driver_query.h"
+#include "messages/probe.h"
 #include "os/system.h"
 
 namespace tensorup {
@@ -55,9 +56,8 @@ DriverAnswer parse_driver_answer(const Outcome& outcome) {
         }
     }
     if (answer.verdict == Verdict::none_given) {
-        answer.trouble = outcome.ending == Ending::timed_out
-                             ? say("probe.no-answer", {{"what", say("probe.the-driver")}})
-                             : say("probe.driver-failed", {{"detail", failure}});
+        answer.trouble = outcome.ending == Ending::timed_out ? msg::probe::no_answer({.what = msg::probe::the_driver()})
+                                                             : msg::probe::driver_failed({.detail = failure});
     }
     return answer;
 }
@@ -82,16 +82,15 @@ void describe_gpus(const DriverAnswer& answer, const std::optional<std::vector<P
     }
 
     if (answer.trouble) {
-        findings.push_back(warning(cause::unknown, *answer.trouble));
+        findings.push_back(warning(Cause::unknown, *answer.trouble));
     } else if (machine.driver_mismatch) {
         findings.push_back(
-            warning(cause::driver_mismatch, say("probe.driver-mismatch")).with_fix(say("probe.restart")));
+            warning(Cause::driver_mismatch, msg::probe::driver_mismatch()).with_fix(msg::probe::restart()));
     } else if (absent && machine.gpus && !machine.gpus->empty()) {
         const auto& name = machine.gpus->front().name;
-        findings.push_back(warning(cause::driver_missing,
-                                   kernel_driver
-                                       ? say("probe.driver-unreachable", {{"gpu", name}, {"version", *kernel_driver}})
-                                       : say("probe.no-driver", {{"gpu", name}})));
+        findings.push_back(warning(Cause::driver_missing, kernel_driver ? msg::probe::driver_unreachable(
+                                                                              {.gpu = name, .version = *kernel_driver})
+                                                                        : msg::probe::no_driver({.gpu = name})));
     }
 }
 

@@ -68,11 +68,12 @@ std::vector<Tool> probe_tools() {
     std::vector<Tool> found;
     std::set<std::string> seen;
     for (const auto& folder : search_path()) {
-        for (const auto& file :
-             seen.insert(path_identity(folder)).second ? list_folder(folder) : std::vector<fs::path>()) {
-            if (const auto name = tool_name(file);
-                name && is_program(file) && seen.insert(path_identity(file)).second) {
-                found.push_back({*name, std::nullopt, to_utf8(file)});
+        if (seen.insert(path_identity(folder)).second) {
+            for (const auto& file : list_folder(folder)) {
+                if (const auto name = tool_name(file);
+                    name && is_program(file) && seen.insert(path_identity(file)).second) {
+                    found.push_back({*name, std::nullopt, to_utf8(file)});
+                }
             }
         }
     }

@@ -62,7 +62,10 @@ Result<> make_executable(const fs::path& file) {
     std::error_code code;
     fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add,
                     code);
-    return code ? Result<>(fail(file_error(file, code))) : Result<>();
+    if (code) {
+        return fail(file_error(file, code));
+    }
+    return {};
 }
 
 EntryFacts look_at(const fs::path& path) {

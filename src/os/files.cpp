@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/decode.h"
+#include "messages/os.h"
 #include "os/entries.h"
 #include "os/mapped_file.h"
 #include "os/system.h"
@@ -25,24 +26,27 @@ std::string unique_suffix() {
 }
 
 Result<> checked(const fs::path& path, std::error_code code) {
-    return code ? Result<>(fail(file_error(path, code))) : Result<>();
+    if (code) {
+        return fail(file_error(path, code));
+    }
+    return {};
 }
 
 }  // namespace
 
-Finding file_error(const fs::path& path, std::error_code code, std::string_view otherwise) {
-    const auto summary = say("os.file-error", {{"path", to_utf8(path)}, {"reason", code.message()}});
+Finding file_error(const fs::path& path, std::error_code code, Cause otherwise) {
+    const auto summary = msg::os::file_error({.path = to_utf8(path), .reason = code.message()});
     if (code == std::errc::no_space_on_device || code == std::errc::file_too_large) {
-        return error(cause::disk_full, summary);
+        return error(Cause::disk_full, summary);
     }
     const bool denied = code == std::errc::permission_denied || code == std::errc::operation_not_permitted ||
                         code == std::errc::read_only_file_system;
-    return error(denied ? cause::permission : otherwise, summary);
+    return error(denied ? Cause::permission : otherwise, summary);
 }
 
 Result<std::string> read_bytes(const fs::path& file, size_t limit) {
     const auto unreadable = [&](std::error_code code) {
-        return fail(cause::bad_input, say("os.cannot-read", {{"path", to_utf8(file)}, {"reason", code.message()}}));
+        return fail(Cause::bad_input, msg::os::cannot_read({.path = to_utf8(file), .reason = code.message()}));
     };
     if (is_folder(file)) {
         return unreadable(std::make_error_code(std::errc::is_a_directory));
@@ -56,7 +60,7 @@ Result<std::string> read_bytes(const fs::path& file, size_t limit) {
         bytes.append(chunk.data(), static_cast<size_t>(stream.gcount()));
     }
     if (bytes.size() > limit) {
-        return fail(cause::bad_input, say("os.too-large", {{"path", to_utf8(file)}, {"kilobytes", limit / 1024}}));
+        return fail(Cause::bad_input, msg::os::too_large({.kilobytes = limit / 1024, .path = to_utf8(file)}));
     }
     if (!stream.eof()) {
         return unreadable(last_error());
@@ -77,7 +81,7 @@ Result<> write_file(const fs::path& file, std::string_view content) {
     stream.close();
     auto written = stream ? move_path(partial, file) : checked(file, last_error());
     if (!written) {
-        remove_tree(partial);
+        std::ignore = remove_tree(partial);
     }
     return written;
 }
@@ -87,7 +91,9 @@ Result<> make_folders(const fs::path& folder) {
     if (is_folder(whole)) {
         return {};
     }
-    TRY(whole.has_relative_path() ? make_folders(whole.parent_path()) : Result<>());
+    if (whole.has_relative_path()) {
+        TRY(make_folders(whole.parent_path()));
+    }
     // Another process may be making it too.
     const auto code = make_folder(whole);
     return checked(whole, is_folder(whole) ? std::error_code() : code);
@@ -147,8 +153,10 @@ void allow_removal(const fs::path& path) {
 }
 
 Result<> remove_tree(const fs::path& path) {
-    for (const auto& entry : look_at(path).kind == EntryKind::folder ? folder_entries(path) : std::vector<fs::path>()) {
-        TRY(remove_tree(entry));
+    if (look_at(path).kind == EntryKind::folder) {
+        for (const auto& entry : folder_entries(path)) {
+            TRY(remove_tree(entry));
+        }
     }
     const auto code = remove_entry(path);
     return checked(path, code && path_exists(path) ? code : std::error_code());
@@ -199,7 +207,7 @@ ScratchFolder::ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchan
 
 ScratchFolder::~ScratchFolder() {
     if (!path_.empty()) {
-        remove_tree(path_);
+        std::ignore = remove_tree(path_);
     }
 }
 

@@ -15,7 +15,7 @@ fs::path to_path(std::string_view utf8);
 std::string to_utf8(const fs::path& path);
 
 /// A failed file operation, with the cause that `code` shows: disk-full, permission, or else `otherwise`.
-Finding file_error(const fs::path& path, std::error_code code, std::string_view otherwise = cause::unknown);
+Finding file_error(const fs::path& path, std::error_code code, Cause otherwise = Cause::unknown);
 
 /// Fails with bad-input when the file cannot be read or holds more than `limit` bytes.
 Result<std::string> read_bytes(const fs::path& file, size_t limit);

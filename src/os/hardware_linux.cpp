@@ -15,7 +15,10 @@ std::string contents(const fs::path& file) {
 }
 
 Limit lesser(Limit a, Limit b) {
-    return a && b ? std::min(a, b) : (a ? a : b);
+    if (a && b) {
+        return std::min(a, b);
+    }
+    return a ? a : b;
 }
 
 /// A positive number; "max" and -1, which mean no limit, give nothing.
@@ -117,7 +120,9 @@ std::optional<std::vector<PciGpu>> nvidia_cards(const fs::path& root) {
             continue;
         }
         for (const char* list : {"usr/share/misc/pci.ids", "usr/share/hwdata/pci.ids"}) {
-            names = names.empty() ? contents(root / list) : names;
+            if (names.empty()) {
+                names = contents(root / list);
+            }
         }
         cards.push_back({hexadecimal(slot / "device").value_or(0),
                          card_name(names, replace_all(trim(contents(slot / "device")), "0x", ""))});

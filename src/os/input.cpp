@@ -4,6 +4,7 @@
 #include <fstream>
 #include <memory>
 
+#include "messages/os.h"
 #include "os/entries.h"
 #include "os/terminal.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 Finding cannot_read(const fs::path& file, int number) {
     const auto reason = std::generic_category().message(number != 0 ? number : EIO);
-    return error(cause::bad_input, say("os.cannot-read", {{"path", to_utf8(file)}, {"reason", reason}}));
+    return error(Cause::bad_input, msg::os::cannot_read({.path = to_utf8(file), .reason = reason}));
 }
 
 size_t take_from(std::string_view& bytes, std::span<char> buffer) {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "messages/os.h"
 #include "os/lock.h"
 #include "os/process.h"
 
@@ -40,7 +41,7 @@ Result<FileLock> FileLock::acquire(const fs::path& file, const std::function<voi
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }
-    return fail(cause::interrupted, say("os.interrupted"));
+    return fail(Cause::interrupted, msg::os::interrupted());
 }
 
 void FileLock::remove() {

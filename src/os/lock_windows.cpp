@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "messages/os.h"
 #include "os/entries.h"
 #include "os/lock.h"
 #include "os/process.h"
@@ -28,7 +29,7 @@ Result<FileLock> FileLock::acquire(const fs::path& file, const std::function<voi
             on_wait();
         }
     }
-    return fail(cause::interrupted, say("os.interrupted"));
+    return fail(Cause::interrupted, msg::os::interrupted());
 }
 
 void FileLock::remove() {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "messages/os.h"
 #include "os/files.h"
 
 namespace tensorup {
@@ -16,7 +17,7 @@ class MappedFile {
 
   private:
     static Finding unreadable(const fs::path& file, std::error_code code) {
-        return error(cause::bad_input, say("os.cannot-read", {{"path", to_utf8(file)}, {"reason", code.message()}}));
+        return error(Cause::bad_input, msg::os::cannot_read({.path = to_utf8(file), .reason = code.message()}));
     }
 
     std::shared_ptr<const char> start_;

@@ -106,7 +106,9 @@ std::vector<PythonPlace> python_places() {
     add_prefixes(list_folder(uv_python_folder()), "uv");
     add_prefixes(conda_prefixes(conda_roots()), "conda");
     for (auto& place : places) {
-        place.origin = is_folder(place.program.parent_path() / "conda-meta") ? "conda" : place.origin;
+        if (is_folder(place.program.parent_path() / "conda-meta")) {
+            place.origin = "conda";
+        }
     }
     return places;
 }

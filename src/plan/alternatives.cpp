@@ -1,5 +1,7 @@
 #include "plan/alternatives.h"
 
+#include "messages/advice.h"
+#include "messages/plan.h"
 #include "runner/shell.h"
 
 namespace tensorup {
@@ -7,22 +9,22 @@ namespace {
 
 Text outcome(const Search& result) {
     const auto& chosen = *result.chosen;
-    const auto device = result.gpu ? say("plan.on-gpu") : say("plan.on-cpu");
-    const auto route = chosen.route == Route::wheel   ? say("plan.from-wheel")
-                       : chosen.route == Route::conda ? say("plan.from-conda")
-                                                      : say("plan.from-source");
-    return say("plan.outcome", {{"version", chosen.version}, {"device", device}, {"route", route}});
+    const auto device = result.gpu ? msg::plan::on_gpu() : msg::plan::on_cpu();
+    const auto route = chosen.route == Route::wheel   ? msg::plan::from_wheel()
+                       : chosen.route == Route::conda ? msg::plan::from_conda()
+                                                      : msg::plan::from_source();
+    return msg::plan::outcome({.device = device, .route = route, .version = chosen.version});
 }
 
 Text with_option(const std::string& option, const Search& result) {
-    return say("plan.with-option", {{"option", option}, {"outcome", outcome(result)}});
+    return msg::plan::with_option({.option = option, .outcome = outcome(result)});
 }
 
 template <class Change>
-Search search_with(Request request, const Situation& situation, Change change) {
-    auto machine = situation.machine;
+Search search_with(Request request, const PlanContext& context, Change change) {
+    auto machine = context.machine;
     change(request, machine);
-    return search(Situation(std::move(request), std::move(machine), situation.catalog));
+    return search(PlanContext(std::move(request), std::move(machine), context.catalog));
 }
 
 bool is_prebuilt(const Search& result) {
@@ -30,8 +32,8 @@ bool is_prebuilt(const Search& result) {
 }
 
 /// The release that works and is nearest to the one asked for: the nearest patch, else the nearest series.
-Search nearest_release(const Request& request, const Situation& situation) {
-    const auto asked = situation.wanted.front().lowest().value_or(Version("0"));
+Search nearest_release(const Request& request, const PlanContext& context) {
+    const auto asked = context.wanted.front().lowest().value_or(Version("0"));
     const auto distance = [&](const Version& v) {
         const auto place = [](const Version& of) {
             return std::min(of.number(0), 99LL) * 100 + std::min(of.number(1), 99LL);
@@ -39,15 +41,15 @@ Search nearest_release(const Request& request, const Situation& situation) {
         return std::abs(place(v) - place(asked));
     };
     Versions series;
-    for (const auto& release : situation.catalog.releases) {
+    for (const auto& release : context.catalog.releases) {
         series.push_back(release.series);
     }
     std::stable_sort(series.begin(), series.end(),
                      [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
     for (const auto& other : series) {
         auto result =
-            search_with(request, situation, [&](Request& r, Machine&) { r.tensorflow = Range::starting_with(other); });
-        if (is_prebuilt(result) || (result.chosen && situation.request.route == Route::source)) {
+            search_with(request, context, [&](Request& r, Machine&) { r.tensorflow = Range::starting_with(other); });
+        if (is_prebuilt(result) || (result.chosen && context.request.route == Route::source)) {
             return result;
         }
     }
@@ -64,32 +66,32 @@ bool is_gain(const Search& other, const Search& result) {
                             other.chosen->version.series() > result.chosen->version.series());
 }
 
-void offer_machine_changes(const Request& request, const Situation& situation, const Search& result,
+void offer_machine_changes(const Request& request, const PlanContext& context, const Search& result,
                            std::vector<Text>& ways) {
-    const auto& machine = situation.machine;
+    const auto& machine = context.machine;
     const auto gpu = leading_gpu(machine);
-    if (!gpu || situation.request.device == Device::cpu) {
+    if (!gpu || context.request.device == Device::cpu) {
         return;
     }
     const auto os = driver_os(machine);
-    const auto* generation = situation.catalog.generation(*gpu->capability);
+    const auto* generation = context.catalog.generation(*gpu->capability);
     const auto newest_driver = generation != nullptr && generation->last_driver
                                    ? Version(generation->last_driver->text() + ".999")
-                                   : situation.catalog.toolkits.back().driver.at(os);
-    const auto updated = search_with(request, situation, [&](Request&, Machine& m) {
-        m.driver = {true, newest_driver};
-    });
+                                   : context.catalog.toolkits.back().driver.at(os);
+    const auto updated = search_with(request, context, [&](Request&, Machine& m) { m.driver = {true, newest_driver}; });
     if (uses_gpu_as_is(updated) && is_gain(updated, result)) {
-        const auto& toolkit = situation.catalog.toolkit_near(*updated.chosen->cuda);
-        auto needed = std::max(toolkit.oldest_driver.at(os), first_driver(*gpu, machine, situation.catalog));
+        const auto& toolkit = context.catalog.toolkit_near(*updated.chosen->cuda);
+        auto needed = std::max(toolkit.oldest_driver.at(os), first_driver(*gpu, machine, context.catalog));
         // With that driver here already, what it lacks is the compiler for this toolkit's PTX.
-        needed = machine.driver.value >= needed ? toolkit.driver.at(os) : needed;
-        ways.push_back(say("plan.with-driver", {{"driver", needed}, {"outcome", outcome(updated)}}));
+        if (machine.driver.value >= needed) {
+            needed = toolkit.driver.at(os);
+        }
+        ways.push_back(msg::plan::with_driver({.driver = needed, .outcome = outcome(updated)}));
     }
     // WSL2 reaches only Pascal and later.
     const bool has_wsl = Version::parse(machine.os_version).value_or(Version("10")) >= Version("10");
-    if (situation.os == Os::windows && has_wsl && *gpu->capability >= Version("6.0")) {
-        const auto in_wsl = search_with(request, situation, [&](Request& r, Machine& m) {
+    if (context.os == Os::windows && has_wsl && *gpu->capability >= Version("6.0")) {
+        const auto in_wsl = search_with(request, context, [&](Request& r, Machine& m) {
             r.existing.reset();
             m.os_kind = os_name(Os::linux);
             m.wsl = true;
@@ -98,32 +100,32 @@ void offer_machine_changes(const Request& request, const Situation& situation, c
         });
         if (uses_gpu_as_is(in_wsl) && is_gain(in_wsl, result)) {
             const auto there = machine.windows.wsl2.value_or(Strings());
-            const auto enter = there.empty()
-                                   ? say("plan.install-wsl")
-                                   : say("plan.enter-wsl",
-                                         {{"command", command_line({"wsl", "-d", there.front()}, Shell::powershell)}});
-            ways.push_back(say("plan.with-wsl",
-                               {{"outcome", outcome(in_wsl)}, {"enter", enter}, {"version", in_wsl.chosen->version}}));
+            const auto enter =
+                there.empty()
+                    ? msg::plan::install_wsl()
+                    : msg::plan::enter_wsl({.command = command_line({"wsl", "-d", there.front()}, Shell::powershell)});
+            ways.push_back(
+                msg::plan::with_wsl({.enter = enter, .outcome = outcome(in_wsl), .version = in_wsl.chosen->version}));
         }
     }
 }
 
-void offer_vc_runtime(const Request& request, const Situation& situation, const Search& result,
+void offer_vc_runtime(const Request& request, const PlanContext& context, const Search& result,
                       std::vector<Text>& ways) {
-    const auto& newest = situation.catalog.releases.front().vc_runtime;
-    if (const auto& installed = situation.machine.windows.vc_runtime.value; installed && *installed < newest) {
+    const auto& newest = context.catalog.releases.front().vc_runtime;
+    if (const auto& installed = context.machine.windows.vc_runtime.value; installed && *installed < newest) {
         const auto updated =
-            search_with(request, situation, [&](Request&, Machine& m) { m.windows.vc_runtime.value = newest; });
+            search_with(request, context, [&](Request&, Machine& m) { m.windows.vc_runtime.value = newest; });
         if (is_gain(updated, result)) {
             ways.push_back(
-                say("plan.with-vc-runtime", {{"outcome", outcome(updated)}, {"how", say("sign.vc-runtime-fix")}}));
+                msg::plan::with_vc_runtime({.how = msg::advice::vc_runtime_fix(), .outcome = outcome(updated)}));
         }
     }
 }
 
 }  // namespace
 
-std::vector<Text> smallest_changes(const Request& request, const Situation& situation, const Search& result) {
+std::vector<Text> smallest_changes(const Request& request, const PlanContext& context, const Search& result) {
     std::vector<Text> changes;
     const auto better = [&](const Search& other) {
         if (is_prebuilt(result)) {
@@ -132,15 +134,13 @@ std::vector<Text> smallest_changes(const Request& request, const Situation& situ
         return result.chosen ? is_prebuilt(other) : other.chosen.has_value();
     };
     const auto attempt = [&](bool applies, auto change, auto describe) {
-        if (const auto other = applies ? search_with(request, situation, change) : Search(); better(other)) {
+        if (const auto other = applies ? search_with(request, context, change) : Search(); better(other)) {
             changes.push_back(describe(other));
         }
     };
     attempt(
         request.existing.has_value(), [](Request& r, Machine&) { r.existing.reset(); },
-        [](const Search& s) {
-            return say("plan.with-new-environment", {{"outcome", outcome(s)}});
-        });
+        [](const Search& s) { return msg::plan::with_new_environment({.outcome = outcome(s)}); });
     attempt(
         !request.existing && (!request.python.is_any() || !request.project.python.is_any()),
         [](Request& r, Machine&) { r.python = r.project.python = Range(); },
@@ -159,23 +159,23 @@ std::vector<Text> smallest_changes(const Request& request, const Situation& situ
             r.build_system.clear();
         },
         [&](const Search& s) {
-            return say("plan.without-option",
-                       {{"option", request.route ? "--route" : "--build-system"}, {"outcome", outcome(s)}});
+            return msg::plan::without_option(
+                {.option = request.route ? "--route" : "--build-system", .outcome = outcome(s)});
         });
-    const bool pinned = situation.is_pinned() && situation.request.wheel.empty();
-    if (const auto other = pinned ? nearest_release(request, situation) : Search(); better(other)) {
+    const bool pinned = context.is_pinned() && context.request.wheel.empty();
+    if (const auto other = pinned ? nearest_release(request, context) : Search(); better(other)) {
         changes.push_back(with_option("--tf " + other.chosen->version.text(), other));
     }
     return changes;
 }
 
-std::vector<Text> other_ways(const Request& request, const Situation& situation, const Search& result) {
+std::vector<Text> other_ways(const Request& request, const PlanContext& context, const Search& result) {
     std::vector<Text> ways;
-    offer_vc_runtime(request, situation, result, ways);
-    offer_machine_changes(request, situation, result, ways);
+    offer_vc_runtime(request, context, result, ways);
+    offer_machine_changes(request, context, result, ways);
     const auto& chosen = result.chosen;
     if (result.gpu) {
-        const auto on_cpu = search_with(request, situation, [](Request& r, Machine&) {
+        const auto on_cpu = search_with(request, context, [](Request& r, Machine&) {
             r.device = Device::cpu;
             r.cuda.reset();
         });
@@ -183,21 +183,19 @@ std::vector<Text> other_ways(const Request& request, const Situation& situation,
             ways.push_back(with_option("--cpu", on_cpu));
         }
     }
-    if (!chosen || request.route || !situation.request.wheel.empty()) {
+    if (!chosen || request.route || !context.request.wheel.empty()) {
         return ways;
     }
-    if (chosen->route == Route::source && situation.os == Os::windows) {
-        const auto insisting = search_with(request, situation, [](Request& r, Machine&) { r.route = Route::wheel; });
-        if (insisting.chosen && insisting.chosen->version >= situation.catalog.oldest_unasked) {
+    if (chosen->route == Route::source && context.os == Os::windows) {
+        const auto insisting = search_with(request, context, [](Request& r, Machine&) { r.route = Route::wheel; });
+        if (insisting.chosen && insisting.chosen->version >= context.catalog.oldest_unasked) {
             ways.insert(ways.begin(), with_option("--route wheel", insisting));
         }
     }
-    const auto& findings = chosen->fit.findings;
-    const bool lacks_gpu_code =
-        std::any_of(findings.begin(), findings.end(), [](const Finding& f) { return f.cause == cause::gpu_arch; });
-    const bool gpu_has_no_wheel = result.gpu_given_up && result.gpu_given_up->cause == cause::gpu_arch;
+    const bool lacks_gpu_code = has_cause(chosen->fit.findings, Cause::gpu_arch);
+    const bool gpu_has_no_wheel = result.gpu_given_up && result.gpu_given_up->cause == Cause::gpu_arch;
     if (is_prebuilt(result) && (chosen->route == Route::conda || lacks_gpu_code || gpu_has_no_wheel)) {
-        const auto built = search_with(request, situation, [&](Request& r, Machine&) {
+        const auto built = search_with(request, context, [&](Request& r, Machine&) {
             r.route = Route::source;
             r.device = result.gpu || gpu_has_no_wheel ? Device::gpu : Device::cpu;
         });
@@ -206,9 +204,9 @@ std::vector<Text> other_ways(const Request& request, const Situation& situation,
         }
     }
     // What is not chosen unasked: the oldest wheels in place of a build, or a later variant from conda-forge.
-    if (chosen->route != Route::wheel && !situation.is_pinned()) {
-        const auto unasked = search_with(request, situation, [&](Request& r, Machine&) {
-            r.tensorflow = chosen->route == Route::source ? Range("<" + situation.catalog.oldest_unasked.text())
+    if (chosen->route != Route::wheel && !context.is_pinned()) {
+        const auto unasked = search_with(request, context, [&](Request& r, Machine&) {
+            r.tensorflow = chosen->route == Route::source ? Range("<" + context.catalog.oldest_unasked.text())
                                                           : Range(">=" + chosen->version.next(2).text());
         });
         if (is_prebuilt(unasked) && unasked.gpu == result.gpu) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "plan/context.h"
 #include "plan/fit.h"
 #include "plan/plan.h"
-#include "plan/situation.h"
 
 namespace tensorup {
 
@@ -14,7 +14,10 @@ struct PythonChoice {
     std::optional<Version> vc_runtime;
 };
 
-/// One way to get one version of TensorFlow, judged against the situation.
+/// What a finding asks of the user. Libraries can be unpacked anywhere; a driver or a compiler takes an administrator.
+enum class Effort { none, accept_risk, add_libraries, administer };
+
+/// One way to get one version of TensorFlow, judged against the request and the machine.
 struct Candidate {
     Route route = Route::wheel;
     Version version;
@@ -43,11 +46,8 @@ struct Candidate {
 
     bool possible() const { return mismatches.empty() && fit.barriers.empty(); }
 
-    /// How much stands between it and working, from 0; lower is better.
-    int burden() const;
-
-    /// The burden, then the number of things that the user has to put right.
-    std::pair<int, size_t> cost() const;
+    /// Lower is better: whether it is unreliable, the most that a finding asks, and the number of errors.
+    std::tuple<bool, Effort, size_t> cost() const;
 
     /// It can be installed and used with nothing for the user to do first.
     bool works_as_is() const { return possible() && !has_error(fit.findings) && !fit.unreliable; }
@@ -59,10 +59,10 @@ struct Candidate {
 using Candidates = std::vector<Candidate>;
 
 /// Official wheels, then conda-forge's builds, each newest first; or the user's own wheel.
-Candidates prebuilt_candidates(const Situation& situation, bool gpu);
+Candidates prebuilt_candidates(const PlanContext& context, bool gpu);
 
 /// Newest first.
-Candidates source_candidates(const Situation& situation, bool gpu);
+Candidates source_candidates(const PlanContext& context, bool gpu);
 
 /// Replaces `best` with `option` when that is better; of equals the earlier stays.
 void keep_better(std::optional<Candidate>& best, const Candidate& option);
@@ -72,13 +72,13 @@ struct Unlisted {
     Version version;
     std::string specifier;
 };
-std::optional<Unlisted> unlisted_release(const Situation& situation);
+std::optional<Unlisted> unlisted_release(const PlanContext& context);
 
 /// The warning that goes with planning such a release as if it were `neighbour`.
 Finding unlisted_warning(const Version& version, const Version& neighbour);
 
-/// An error for each of CUDA and cuDNN that the machine lacks in these versions. A cuDNN of the same major and a later
-/// minor will do from TensorFlow 1.8 on, and then replaces `candidate.cudnn`. On Windows it also fills `cuda_folders`.
-void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine);
+/// An error for each of CUDA and cuDNN that the machine lacks in these versions. A later cuDNN that fits replaces
+/// `candidate.cudnn`. On Windows it also fills `cuda_folders`.
+void require_installed_cuda(Candidate& candidate, Cause cuda_cause, const PlanContext& context);
 
 }  // namespace tensorup

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/credentials.h"
+#include "messages/export_.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
 
@@ -30,12 +31,18 @@ Strings pip_lines(const Plan& plan, const IndexSettings& index, const Catalog& c
     add("--extra-index-url", index.extra_index_urls);
     add("--find-links", index.find_links);
     add("--trusted-host", index.trusted_hosts);
-    append(lines, index.no_index ? Strings{"--no-index"} : Strings());
+    if (index.no_index) {
+        lines.emplace_back("--no-index");
+    }
     add("--only-binary", catalog.wheels_only);  // In a file, uv takes no list with commas.
     append(lines, plan.packages.pip);
     append(lines, plan.packages.optional);
-    for (const auto& pin : plan.route == Route::wheel ? plan.pins : Strings()) {
-        append(lines, has(lines, pin) ? Strings() : Strings{pin});
+    if (plan.route == Route::wheel) {
+        for (const auto& pin : plan.pins) {
+            if (!has(lines, pin)) {
+                lines.push_back(pin);
+            }
+        }
     }
     for (const auto& line : plan.packages.project) {
         // With one hash in a file, pip wants one for every line.
@@ -57,7 +64,9 @@ std::string environment_file(const Plan& plan, const Strings& pip) {
     for (const auto& spec : specs) {
         text += yaml_item(spec, "  ");
     }
-    text += pip.empty() ? "" : "  - pip:\n";
+    if (!pip.empty()) {
+        text += "  - pip:\n";
+    }
     for (const auto& line : pip) {
         text += yaml_item(line, "      ");
     }
@@ -65,7 +74,7 @@ std::string environment_file(const Plan& plan, const Strings& pip) {
 }
 
 std::string script(const Plan& plan, const IndexSettings& index, Shell shell, const Catalog& catalog) {
-    const Installers pip_alone{.use_uv = false, .pip = hand_to_pip(index)};
+    const Installers pip_alone{.use_uv = false, .pip = pip_args(index)};
     const auto steps = install_steps(plan, ".venv", std::nullopt, pip_alone, catalog);
     const bool needs_conda = calls(steps, "micromamba");
     // Without the mark, Windows PowerShell reads a script in the system's code page.
@@ -85,16 +94,16 @@ Findings left_out_of_list(const Plan& plan, ExportFormat format) {
     Findings findings;
     if (packages.cuda_hook) {
         findings.push_back(
-            warning(cause::cuda_library_missing, format == ExportFormat::requirements && !packages.conda_cuda.empty()
-                                                     ? say("export.no-cuda")
-                                                     : say("export.no-hook")));
+            warning(Cause::cuda_library_missing, format == ExportFormat::requirements && !packages.conda_cuda.empty()
+                                                     ? msg::export_::no_cuda()
+                                                     : msg::export_::no_hook()));
     }
     const auto has_hash = [](const std::string& line) { return contains(line, " --hash="); };
     if (!packages.constraints.empty() || std::any_of(packages.project.begin(), packages.project.end(), has_hash)) {
-        findings.push_back(warning(cause::unsupported_option, say("export.no-constraints")));
+        findings.push_back(warning(Cause::unsupported_option, msg::export_::no_constraints()));
     }
     if (!packages.ceilings.empty()) {
-        findings.push_back(note(cause::untested, say("export.no-ceilings")));
+        findings.push_back(note(Cause::untested, msg::export_::no_ceilings()));
     }
     return findings;
 }
@@ -114,10 +123,10 @@ std::optional<ExportFormat> export_format(std::string_view file_name) {
 Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, ExportFormat format,
                              const Catalog& catalog) {
     if (plan.route != Route::wheel && plan.route != Route::conda) {
-        return fail(cause::unsupported_option, say("export.nothing-to-install"));
+        return fail(Cause::unsupported_option, msg::export_::nothing_to_install());
     }
     if (format == ExportFormat::requirements && !plan.packages.conda.empty()) {
-        return fail(cause::unsupported_option, say("export.needs-conda"));
+        return fail(Cause::unsupported_option, msg::export_::needs_conda());
     }
     Exported exported;
     if (format == ExportFormat::sh || format == ExportFormat::powershell) {
@@ -130,7 +139,7 @@ Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, Expor
     }
     if (auto hidden = hide_passwords(exported.content); hidden != exported.content) {
         exported.content = std::move(hidden);
-        exported.findings.push_back(warning(cause::unsupported_option, say("export.passwords")));
+        exported.findings.push_back(warning(Cause::unsupported_option, msg::export_::passwords()));
     }
     return exported;
 }

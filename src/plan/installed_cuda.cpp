@@ -1,3 +1,4 @@
+#include "messages/plan.h"
 #include "plan/candidate.h"
 
 namespace tensorup {
@@ -31,7 +32,7 @@ void add_dll_folder(const Tool& tool, const char* below, const Machine& machine,
     }
 }
 
-void require_toolkit(Candidate& candidate, std::string_view cuda_cause, const Machine& machine) {
+void require_toolkit(Candidate& candidate, Cause cuda_cause, const Machine& machine) {
     const auto& cuda = *candidate.cuda;
     for (const auto& toolkit : tools_called("cuda", machine)) {
         if (toolkit.version->starts_with(cuda)) {
@@ -44,52 +45,52 @@ void require_toolkit(Candidate& candidate, std::string_view cuda_cause, const Ma
             return;
         }
     }
-    auto finding = error(cuda_cause, say("plan.cuda-not-installed", {{"cuda", cuda}}))
-                       .with_fix(say("plan.get-cuda", {{"cuda", cuda}}));
+    auto finding =
+        error(cuda_cause, msg::plan::cuda_not_installed({.cuda = cuda})).with_fix(msg::plan::get_cuda({.cuda = cuda}));
     candidate.fit.findings.push_back(machine.os_kind == os_name(Os::windows) && candidate.route != Route::source
-                                         ? finding.with_fix(say("plan.cuda-installer"))
+                                         ? finding.with_fix(msg::plan::cuda_installer())
                                          : finding);
 }
 
-void require_cudnn(Candidate& candidate, const Machine& machine) {
+void require_cudnn(Candidate& candidate, const Machine& machine, const Catalog& catalog) {
     const auto cuda = *candidate.cuda;
     const auto cudnn = *candidate.cudnn;
     const auto installed = cudnns_for(cuda, machine);
-    const bool same_minor = candidate.version < Version("1.8");
+
     for (const auto& tool : installed) {
         const auto& version = *tool.version;
         const bool only_major = version.size() == 1 && cudnn.starts_with(version);
         if (only_major) {
             candidate.fit.findings.push_back(
-                warning(cause::untested, say("plan.cudnn-minor-unknown", {{"major", version}, {"cudnn", cudnn}})));
+                warning(Cause::untested, msg::plan::cudnn_minor_unknown({.cudnn = cudnn, .major = version})));
         }
-        if (only_major || (version.starts_with(cudnn.first(same_minor ? 2 : 1)) && version >= cudnn)) {
+        if (only_major || cudnn_fits(cudnn, version, candidate.version, catalog)) {
             candidate.cudnn = only_major ? cudnn : version.series();
             add_dll_folder(tool, "\\bin", machine, candidate);
             return;
         }
     }
-    auto finding = error(cause::cudnn_missing, say("plan.cudnn-not-installed", {{"cudnn", cudnn}, {"cuda", cuda}}));
+    auto finding = error(Cause::cudnn_missing, msg::plan::cudnn_not_installed({.cuda = cuda, .cudnn = cudnn}));
     if (!installed.empty()) {
-        const auto wanted = same_minor ? Text(cudnn) : say("plan.cudnn-or-later", {{"cudnn", cudnn}});
-        finding = error(cause::cudnn_version,
-                        say("plan.cudnn-other", {{"cudnn", wanted}, {"installed", *installed.front().version}}));
+        const bool later_fits = cudnn_fits(cudnn, cudnn.next(2), candidate.version, catalog);
+        const auto wanted = later_fits ? msg::plan::cudnn_or_later({.cudnn = cudnn}) : Text(cudnn);
+        finding = error(Cause::cudnn_version,
+                        msg::plan::cudnn_other({.cudnn = wanted, .installed = *installed.front().version}));
     }
-    candidate.fit.findings.push_back(
-        finding.with_fix(machine.os_kind == os_name(Os::windows)
-                             ? say("plan.get-cudnn-windows", {{"cudnn", cudnn}, {"cuda", cuda.series()}})
-                             : say("plan.get-cudnn", {{"cudnn", cudnn}, {"cuda", cuda}})));
+    candidate.fit.findings.push_back(finding.with_fix(
+        machine.os_kind == os_name(Os::windows) ? msg::plan::get_cudnn_windows({.cuda = cuda.series(), .cudnn = cudnn})
+                                                : msg::plan::get_cudnn({.cuda = cuda, .cudnn = cudnn})));
 }
 
 }  // namespace
 
-void require_installed_cuda(Candidate& candidate, std::string_view cuda_cause, const Machine& machine) {
-    if (machine.tools) {
+void require_installed_cuda(Candidate& candidate, Cause cuda_cause, const PlanContext& context) {
+    if (const auto& machine = context.builder(); machine.tools) {
         require_toolkit(candidate, cuda_cause, machine);
-        require_cudnn(candidate, machine);
+        require_cudnn(candidate, machine, context.catalog);
     } else {
-        candidate.fit.findings.push_back(warning(
-            cause::untested, say("plan.cuda-unknown", {{"cuda", *candidate.cuda}, {"cudnn", *candidate.cudnn}})));
+        candidate.fit.findings.push_back(
+            warning(Cause::untested, msg::plan::cuda_unknown({.cuda = *candidate.cuda, .cudnn = *candidate.cudnn})));
     }
 }
 

@@ -8,8 +8,12 @@ namespace tensorup {
 struct SourceBuild {
     std::string build_system;
     std::optional<Version> bazel;
+    /// The versions that can build it, and the one that is supplied unless the user names another.
+    Range bazel_accepts;
+    std::optional<Version> usual_bazel;
     std::string compiler;
     std::optional<Version> compiler_version;  ///< Unknown while the user has yet to install one.
+    bool is_compiler_untested = false;
     bool xla = false;
     Strings cpu_flags;
     Versions capabilities;
@@ -40,9 +44,11 @@ struct Packages {
     bool cuda_hook = false;
     bool jupyter = false;
     /// Whether a TensorFlow that is there goes first, even if it is the planned one.
-    bool afresh = false;
+    bool reinstall = false;
     /// Whether packages that are there, and would do, are replaced by newer ones.
     bool upgrade = false;
+    /// Of the step that installs them, where TensorFlow is not among them.
+    std::optional<Text> title;
 };
 
 struct Plan {
@@ -74,6 +80,10 @@ struct Plan {
     /// For a plan that has a route.
     InstallKind kind() const { return {*tensorflow, os, route == Route::conda, *python}; }
 };
+
+/// A driver can be installed afterwards, or be on another computer. So without a verification its faults are warnings;
+/// with one, they get the advice `skip_verification`.
+void allow_driver_later(Plan& plan, bool verifies, const Text& skip_verification);
 
 /// Chooses what to install on `machine`. Pure: the same arguments give the same plan on any computer.
 Plan make_plan(const Request& request, const Machine& machine, const Catalog& catalog);

@@ -1,3 +1,4 @@
+#include "messages/plan.h"
 #include "plan/candidate.h"
 #include "plan/packages.h"
 #include "plan/python_choice.h"
@@ -14,7 +15,7 @@ Finding cuda_mismatch(const Version& built_for, const Version& asked) {
     // From 11 on, the minors of one major are alike in this, and their releases are told as one.
     const bool major_says_it = built_for.number(0) != asked.number(0) && built_for.number(0) >= 11;
     const auto cuda = major_says_it ? built_for.first(1) : built_for;
-    return error(cause::cuda_config, say("plan.other-cuda", {{"cuda", cuda}, {"asked", asked}}));
+    return error(Cause::cuda_config, msg::plan::other_cuda({.asked = asked, .cuda = cuda}));
 }
 
 /// The runtime as it is, or made to give the CUDA that was asked for; nothing when it cannot.
@@ -36,34 +37,35 @@ std::optional<Runtime> for_asked_cuda(Runtime runtime, const std::optional<Versi
 }
 
 Candidate with_runtime(Candidate candidate, const Runtime& runtime, const Release& release,
-                       const Situation& situation) {
+                       const PlanContext& context) {
     candidate.runtime = runtime;
     candidate.cuda = runtime.cuda;
     candidate.cudnn = runtime.cudnn;
     candidate.megabytes += runtime.megabytes;
-    const GpuNeeds gpu{runtime.cuda, release.cuda, release.code_of(candidate.version, situation.os),
-                       runtime.capabilities};
-    candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, situation.machine, situation.catalog));
-    const auto toolkits = situation.machine.tool_versions("cuda");
+    const GpuRequirements gpu{runtime.cuda, release.cuda, targets_of(release.code_of(candidate.version, context.os)),
+                              runtime.capabilities};
+    candidate.fit.add(fit({.glibc = runtime.glibc, .gpu = gpu}, context.machine, context.catalog));
+    const auto toolkits = context.builder().tool_versions("cuda");
     if (!runtime.ptxas &&
         std::none_of(toolkits.begin(), toolkits.end(), [&](const Version& v) { return v.starts_with(runtime.cuda); })) {
         candidate.fit.findings.push_back(
-            warning(cause::cuda_tools_missing, say("plan.no-ptxas", {{"cuda", runtime.cuda}})));
+            warning(Cause::cuda_tools_missing, msg::plan::no_ptxas({.cuda = runtime.cuda})));
     }
     return candidate;
 }
 
-Candidate with_installed_cuda(Candidate candidate, const Release& release, const Situation& situation) {
-    const auto& asked = situation.request.cuda;
+Candidate with_installed_cuda(Candidate candidate, const Release& release, const PlanContext& context) {
+    const auto& asked = context.request.cuda;
     candidate.cuda = asked && asked->size() > 1 ? *asked : release.cuda;
     candidate.cudnn = release.cudnn;
     if (asked && (!candidate.cuda->starts_with(*asked) || !release.loads_cuda.contains(*candidate.cuda))) {
         candidate.mismatches.push_back(cuda_mismatch(release.cuda, *asked));
         candidate.cuda = release.cuda;
     }
-    const GpuNeeds gpu{*candidate.cuda, release.cuda, release.code_of(candidate.version, situation.os)};
-    candidate.fit.add(fit({.gpu = gpu}, situation.machine, situation.catalog));
-    require_installed_cuda(candidate, cause::cuda_library_missing, situation.machine);
+    const GpuRequirements gpu{*candidate.cuda, release.cuda,
+                              targets_of(release.code_of(candidate.version, context.os))};
+    candidate.fit.add(fit({.gpu = gpu}, context.machine, context.catalog));
+    require_installed_cuda(candidate, Cause::cuda_library_missing, context);
     return candidate;
 }
 
@@ -76,46 +78,47 @@ bool has_cudnn_inside(const Candidate& candidate, const Machine& machine) {
 }
 
 /// The best source of CUDA libraries for a GPU wheel: the first runtime that serves, else the machine's own.
-Candidate with_cuda(Candidate candidate, const Release& release, const Situation& situation) {
-    if (!has(release.gpu_on, situation.os)) {
-        candidate.fit.barriers.push_back(error(cause::no_gpu_build, say("plan.no-windows-gpu")));
+Candidate with_cuda(Candidate candidate, const Release& release, const PlanContext& context) {
+    if (!has(release.gpu_on, context.os)) {
+        candidate.fit.barriers.push_back(error(Cause::no_gpu_build, msg::plan::no_windows_gpu()));
         return candidate;
     }
     std::optional<Candidate> best;
-    for (const auto& entry : situation.catalog.runtimes) {
-        const bool serves = entry.tensorflow.contains(candidate.version.first(3)) && has(entry.os, situation.os);
-        if (const auto runtime = serves ? for_asked_cuda(entry, situation.request.cuda) : std::nullopt) {
-            keep_better(best, with_runtime(candidate, *runtime, release, situation));
+    for (const auto& entry : context.catalog.runtimes) {
+        const bool serves = entry.tensorflow.contains(candidate.version.first(3)) && has(entry.os, context.os);
+        if (const auto runtime = serves ? for_asked_cuda(entry, context.request.cuda) : std::nullopt) {
+            keep_better(best, with_runtime(candidate, *runtime, release, context));
         }
     }
-    auto installed = with_installed_cuda(candidate, release, situation);
+    auto installed = with_installed_cuda(candidate, release, context);
     // On Windows a toolkit that is there spares a gigabyte from conda-forge. NVIDIA's wheels still come first.
     if (best && !best->runtime->conda.empty() && installed.works_as_is() &&
-        has_cudnn_inside(installed, situation.machine)) {
+        has_cudnn_inside(installed, context.builder())) {
         return installed;
     }
     keep_better(best, installed);
     return *best;
 }
 
-void fit_vc_runtime(Candidate& candidate, const Release& release, const Situation& situation) {
-    if (situation.os == Os::windows) {
+void fit_vc_runtime(Candidate& candidate, const Release& release, const PlanContext& context) {
+    if (context.os == Os::windows) {
         candidate.fit.add(fit({.vc_runtime = release.vc_runtime, .vc_runtime_of_python = candidate.python.vc_runtime},
-                              situation.machine, situation.catalog));
+                              context.machine, context.catalog));
     }
 }
 
-void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, const Situation& situation) {
+void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, const PlanContext& context) {
     const auto& later = release.later_glibc;
-    const auto& glibc = situation.machine.glibc.value;
-    if (!later || !glibc || *glibc >= later->glibc || candidate.pythons.front() >= later->from_python) {
+    const auto& glibc = context.machine.glibc.value;
+    if (!later || !glibc || !check_glibc(later->glibc, context.machine) ||
+        candidate.pythons.front() >= later->from_python) {
         return;
     }
     std::erase_if(candidate.pythons, [&](const Version& python) { return python >= later->from_python; });
-    const auto finding = note(
-        cause::system_library,
-        say("plan.python-needs-glibc", {{"python", later->from_python}, {"needed", later->glibc}, {"glibc", *glibc}}));
-    const auto& request = situation.request;
+    const auto finding =
+        note(Cause::system_library,
+             msg::plan::python_needs_glibc({.glibc = *glibc, .needed = later->glibc, .python = later->from_python}));
+    const auto& request = context.request;
     const auto asked = request.existing ? Range::exactly(*request.existing->python.version) : request.python;
     if (asked.overlaps(Range("<" + later->from_python.text()))) {
         candidate.fit.findings.push_back(finding);
@@ -125,20 +128,17 @@ void drop_pythons_beyond_glibc(Candidate& candidate, const Release& release, con
 }
 
 /// For wheels in which no need for AVX shows, though their makers ask for it. They are taken when the user insists.
-void soften_avx(Fit& fit, const Situation& situation) {
-    if (std::erase_if(fit.barriers, [](const Finding& f) { return f.cause == cause::cpu_isa; }) == 0) {
-        return;
-    }
-    if (situation.request.route == Route::wheel) {
-        fit.findings.push_back(warning(cause::untested, say("plan.avx-unused")));
+void weigh_unused_avx(Fit& fit, const PlanContext& context) {
+    if (context.request.route == Route::wheel) {
+        fit.findings.push_back(warning(Cause::untested, msg::plan::avx_unused()));
     } else {
-        fit.barriers.push_back(error(cause::cpu_isa, say("plan.avx-asked-for")));
+        fit.barriers.push_back(error(Cause::cpu_isa, msg::plan::avx_asked_for()));
     }
 }
 
-Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
+Candidate from_wheel(const Wheel& wheel, const PlanContext& context, bool gpu,
                      const std::optional<Unlisted>& unlisted) {
-    const auto& release = situation.catalog.release_near(wheel.version);
+    const auto& release = context.catalog.release_near(wheel.version);
     Candidate candidate{.version = unlisted ? unlisted->version : wheel.version,
                         .specifier = unlisted ? unlisted->specifier : "==" + wheel.version.text(),
                         .package = wheel.package,
@@ -146,31 +146,33 @@ Candidate from_wheel(const Wheel& wheel, const Situation& situation, bool gpu,
                         .declares = unlisted ? Strings() : wheel.declares,
                         .megabytes = wheel.megabytes};
     const auto glibc = wheel.glibc ? std::max(wheel.glibc, release.glibc) : std::nullopt;
-    candidate.fit =
-        fit({release.cpu_requires_of(wheel.version, wheel.os), glibc}, situation.machine, situation.catalog);
-    if (has(release.avx_unused_on, situation.os)) {
-        soften_avx(candidate.fit, situation);
+    const auto& instructions = release.cpu_requires_of(wheel.version, wheel.os);
+    if (has(release.avx_unused_on, context.os) && check_cpu(instructions, context.machine)) {
+        candidate.fit = fit({.glibc = glibc}, context.machine, context.catalog);
+        weigh_unused_avx(candidate.fit, context);
+    } else {
+        candidate.fit = fit({.cpu_features = instructions, .glibc = glibc}, context.machine, context.catalog);
     }
     if (unlisted) {
         candidate.fit.findings.push_back(unlisted_warning(unlisted->version, wheel.version));
     }
-    drop_pythons_beyond_glibc(candidate, release, situation);
+    drop_pythons_beyond_glibc(candidate, release, context);
     const bool later_series = candidate.version.series() > release.series;
-    choose_python(candidate, situation, later_series ? Range(">=" + wheel.pythons.back().next(2).text()) : no_python());
-    fit_vc_runtime(candidate, release, situation);
-    return gpu ? with_cuda(candidate, release, situation) : candidate;
+    choose_python(candidate, context, later_series ? Range(">=" + wheel.pythons.back().next(2).text()) : no_python());
+    fit_vc_runtime(candidate, release, context);
+    return gpu ? with_cuda(candidate, release, context) : candidate;
 }
 
 /// For each version, the one package to install on this system.
-std::vector<const Wheel*> fitting_wheels(const Situation& situation, bool gpu) {
+std::vector<const Wheel*> fitting_wheels(const PlanContext& context, bool gpu) {
     std::vector<const Wheel*> wheels;
-    for (const auto& wheel : situation.catalog.wheels) {
-        const auto& release = situation.catalog.release_near(wheel.version);
+    for (const auto& wheel : context.catalog.wheels) {
+        const auto& release = context.catalog.release_near(wheel.version);
         const auto first_choice =
-            gpu ? release.gpu_package : (situation.plain_package ? "tensorflow" : release.cpu_package);
+            gpu ? release.gpu_package : (context.plain_package ? "tensorflow" : release.cpu_package);
         const bool has_one = !wheels.empty() && wheels.back()->version == wheel.version;
         const bool will_do = wheel.package == first_choice || (!gpu && !has_one && wheel.package != "tensorflow-gpu");
-        if (wheel.os == situation.os && will_do) {
+        if (wheel.os == context.os && will_do) {
             wheels.resize(wheels.size() - (has_one ? 1 : 0));
             wheels.push_back(&wheel);
         }
@@ -178,12 +180,12 @@ std::vector<const Wheel*> fitting_wheels(const Situation& situation, bool gpu) {
     return wheels;
 }
 
-void add_official_wheels(const Situation& situation, bool gpu, Candidates& candidates) {
-    const auto wheels = fitting_wheels(situation, gpu);
-    const auto unlisted = unlisted_release(situation);
+void add_official_wheels(const PlanContext& context, bool gpu, Candidates& candidates) {
+    const auto wheels = fitting_wheels(context, gpu);
+    const auto unlisted = unlisted_release(context);
     for (const auto* wheel : wheels) {
-        if (unlisted ? wheel->version.series() <= unlisted->version.series() : situation.wants(wheel->version)) {
-            candidates.push_back(from_wheel(*wheel, situation, gpu, unlisted));
+        if (unlisted ? wheel->version.series() <= unlisted->version.series() : context.wants(wheel->version)) {
+            candidates.push_back(from_wheel(*wheel, context, gpu, unlisted));
             if (unlisted) {
                 return;
             }
@@ -191,7 +193,7 @@ void add_official_wheels(const Situation& situation, bool gpu, Candidates& candi
     }
 }
 
-Candidate from_conda_build(const CondaBuild& build, const Situation& situation) {
+Candidate from_conda_build(const CondaBuild& build, const PlanContext& context) {
     Candidate candidate{.route = Route::conda,
                         .version = build.version,
                         .package = "tensorflow",
@@ -200,72 +202,73 @@ Candidate from_conda_build(const CondaBuild& build, const Situation& situation) 
                         .megabytes = build.megabytes,
                         .cuda = build.cuda,
                         .cudnn = build.cudnn};
-    const auto& request = situation.request;
-    const auto gpu = build.cuda ? std::optional(GpuNeeds{*build.cuda, *build.cuda, build.code}) : std::nullopt;
-    candidate.fit = fit({build.cpu_requires, build.glibc, gpu}, situation.machine, situation.catalog);
+    const auto& request = context.request;
+    const auto gpu =
+        build.cuda ? std::optional(GpuRequirements{*build.cuda, *build.cuda, targets_of(build.code)}) : std::nullopt;
+    candidate.fit =
+        fit({.cpu_features = build.cpu_requires, .glibc = build.glibc, .gpu = gpu}, context.machine, context.catalog);
     if (request.cuda && build.cuda && !build.cuda->starts_with(*request.cuda)) {
         candidate.mismatches.push_back(cuda_mismatch(*build.cuda, *request.cuda));
     }
     if (build.cuda && *build.cuda < Version("12")) {
         candidate.fit.findings.push_back(
-            warning(cause::cuda_tools_missing, say("plan.no-ptxas", {{"cuda", *build.cuda}})));
+            warning(Cause::cuda_tools_missing, msg::plan::no_ptxas({.cuda = *build.cuda})));
     }
     if (request.existing && !request.existing->conda) {
-        candidate.mismatches.push_back(error(cause::wrong_environment, say("plan.conda-into-venv")));
+        candidate.mismatches.push_back(error(Cause::wrong_environment, msg::plan::conda_into_venv()));
     }
-    choose_python(candidate, situation, no_python());
+    choose_python(candidate, context, no_python());
     return candidate;
 }
 
 /// Its name is all that is known of it. Which instructions it needs shows only when it runs.
-Candidate from_own_wheel(const WheelName& wheel, const Situation& situation, bool gpu) {
+Candidate from_own_wheel(const WheelName& wheel, const PlanContext& context, bool gpu) {
     Candidate candidate{.version = wheel.version, .package = wheel.package};
     for (Version python("2.7"); python < Version("3.30");
          python = python < Version("3") ? Version("3.3") : python.next(2)) {
         // A wheel for any Python gets one that its release is known to run on.
-        const auto& wheels = situation.catalog.wheels;
+        const auto& wheels = context.catalog.wheels;
         const auto known = [&](const Wheel& w) {
-            return w.version.series() == situation.catalog.release_near(wheel.version).series && has(w.pythons, python);
+            return w.version.series() == context.catalog.release_near(wheel.version).series && has(w.pythons, python);
         };
         if (wheel.pythons.contains(python) &&
             (!wheel.pythons.contains(python.next(2)) || std::any_of(wheels.begin(), wheels.end(), known))) {
             candidate.pythons.push_back(python);
         }
     }
-    candidate.fit = fit({.glibc = wheel.glibc}, situation.machine, situation.catalog);
-    if (!has(wheel.systems, situation.os) || candidate.pythons.empty()) {
-        candidate.fit.barriers.push_back(
-            error(cause::python_arch, say("plan.wheel-platform", {{"tag", wheel.platform}})));
+    candidate.fit = fit({.glibc = wheel.glibc}, context.machine, context.catalog);
+    if (!has(wheel.systems, context.os) || candidate.pythons.empty()) {
+        candidate.fit.barriers.push_back(error(Cause::python_arch, msg::plan::wheel_platform({.tag = wheel.platform})));
         return candidate;
     }
-    choose_python(candidate, situation, wheel.pythons);
-    const auto& release = situation.catalog.release_near(wheel.version);
-    fit_vc_runtime(candidate, release, situation);
+    choose_python(candidate, context, wheel.pythons);
+    const auto& release = context.catalog.release_near(wheel.version);
+    fit_vc_runtime(candidate, release, context);
     if (gpu && (wheel.package == "tensorflow-cpu" || wheel.package == "tensorflow-intel")) {
         candidate.fit.barriers.push_back(
-            error(cause::no_gpu_build, say("plan.cpu-package", {{"package", wheel.package}})));
+            error(Cause::no_gpu_build, msg::plan::cpu_package({.package = wheel.package})));
         return candidate;
     }
-    return gpu ? with_cuda(candidate, release, situation) : candidate;
+    return gpu ? with_cuda(candidate, release, context) : candidate;
 }
 
 }  // namespace
 
-Candidates prebuilt_candidates(const Situation& situation, bool gpu) {
+Candidates prebuilt_candidates(const PlanContext& context, bool gpu) {
     Candidates candidates;
-    if (const auto own = parse_wheel_name(situation.request.wheel)) {
-        candidates.push_back(from_own_wheel(*own, situation, gpu));
-    } else if (situation.allows(Route::wheel)) {
-        add_official_wheels(situation, gpu, candidates);
+    if (const auto own = parse_wheel_name(context.request.wheel)) {
+        candidates.push_back(from_own_wheel(*own, context, gpu));
+    } else if (context.allows(Route::wheel)) {
+        add_official_wheels(context, gpu, candidates);
     }
-    for (const auto& build : situation.catalog.conda_builds) {
-        if (situation.allows(Route::conda) && build.os == situation.os && build.cuda.has_value() == gpu &&
-            situation.wants(build.version) && (situation.is_pinned() || !build.only_when_asked)) {
-            candidates.push_back(from_conda_build(build, situation));
+    for (const auto& build : context.catalog.conda_builds) {
+        if (context.allows(Route::conda) && build.os == context.os && build.cuda.has_value() == gpu &&
+            context.wants(build.version) && (context.is_pinned() || !build.only_when_asked)) {
+            candidates.push_back(from_conda_build(build, context));
         }
     }
     for (auto& candidate : candidates) {
-        check_project_pins(candidate, situation);
+        check_project_pins(candidate, context);
     }
     return candidates;
 }

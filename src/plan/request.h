@@ -3,7 +3,7 @@
 #include <map>
 
 #include "machine/machine.h"
-#include "python/project.h"
+#include "project/project.h"
 
 namespace tensorup {
 
@@ -23,6 +23,40 @@ struct ExistingEnvironment {
     std::map<std::string, std::string> packages;
 };
 
+/// What a checkout says about the versions of Bazel that build it.
+struct BazelBounds {
+    std::optional<Version> pinned;
+    std::optional<Version> lowest;
+    std::optional<Version> highest;
+
+    bool operator==(const BazelBounds&) const = default;
+};
+
+/// What a checkout, or the name of a tag, says about itself. It outranks the catalog.
+struct SourceFacts {
+    /// False for any other Bazel workspace.
+    bool is_tensorflow = true;
+    std::optional<Version> version;
+    BazelBounds bazel;
+
+    bool operator==(const SourceFacts&) const = default;
+};
+
+/// What `build` knows beyond a request.
+struct BuildRequest {
+    enum class Product { tensorflow, lite_wheel, lite_targets };
+
+    /// Of the tools and Pythons that the user has named, it has no others.
+    Machine builder;
+    /// The result is for the Python of another machine.
+    bool is_for_other_machine = false;
+    Product product = Product::tensorflow;
+    SourceFacts source;
+    /// The user has the last word on these.
+    std::optional<Version> bazel;
+    bool names_compiler = false;
+};
+
 /// What the user asked for. What is left empty is the planner's to choose.
 struct Request {
     Range tensorflow;
@@ -39,6 +73,9 @@ struct Request {
     /// Lets other packages be newer than the proven versions.
     bool newest = false;
     std::optional<ExistingEnvironment> existing;
+    std::optional<BuildRequest> build;
+
+    bool builds_lite_wheel() const { return build && build->product == BuildRequest::Product::lite_wheel; }
 };
 
 }  // namespace tensorup

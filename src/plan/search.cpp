@@ -1,9 +1,10 @@
 #include "plan/search.h"
+#include "messages/plan.h"
 
 namespace tensorup {
 namespace {
 
-/// Takes the possible candidate with the least burden, the first of equals, and notes those before it.
+/// Takes the possible candidate with the least cost, the first of equals, and notes those before it.
 bool pick(const Candidates& candidates, Search& result) {
     const auto rank = [](const Candidate& c) { return std::pair(!c.possible(), c.cost()); };
     const auto best = std::min_element(candidates.begin(), candidates.end(),
@@ -17,28 +18,28 @@ bool pick(const Candidates& candidates, Search& result) {
 }
 
 /// Moves out the releases that are too old to choose unasked, unless the request itself rules out all the others.
-Candidates set_aside_antiques(Candidates& candidates, const Version& oldest_unasked) {
+Candidates remove_legacy(Candidates& candidates, const Version& oldest_unasked) {
     const auto is_modern = [&](const Candidate& c) { return c.version >= oldest_unasked; };
     if (std::none_of(candidates.begin(), candidates.end(),
                      [&](const Candidate& c) { return is_modern(c) && c.mismatches.empty(); })) {
         return {};
     }
-    const auto first_antique = std::stable_partition(candidates.begin(), candidates.end(), is_modern);
-    Candidates antiques(first_antique, candidates.end());
-    candidates.erase(first_antique, candidates.end());
-    return antiques;
+    const auto first_legacy = std::stable_partition(candidates.begin(), candidates.end(), is_modern);
+    Candidates legacy(first_legacy, candidates.end());
+    candidates.erase(first_legacy, candidates.end());
+    return legacy;
 }
 
-Search search_for(const Situation& situation, bool gpu, bool may_build) {
+Search search_for(const PlanContext& context, bool gpu, bool may_build) {
     Search result{.gpu = gpu};
-    auto prebuilt = prebuilt_candidates(situation, gpu);
-    const auto antiques = set_aside_antiques(prebuilt, situation.catalog.oldest_unasked);
+    auto prebuilt = prebuilt_candidates(context, gpu);
+    const auto legacy = remove_legacy(prebuilt, context.catalog.oldest_unasked);
     if (pick(prebuilt, result) || !may_build) {
         return result;
     }
-    auto sources = source_candidates(situation, gpu);
-    set_aside_antiques(sources, situation.catalog.oldest_unasked);
-    if (Search last_resort; !pick(sources, result) && pick(antiques, last_resort)) {
+    auto sources = source_candidates(context, gpu);
+    remove_legacy(sources, context.catalog.oldest_unasked);
+    if (Search last_resort; !pick(sources, result) && pick(legacy, last_resort)) {
         result.chosen = last_resort.chosen;
     }
     return result;
@@ -52,19 +53,26 @@ Findings all_objections(const Candidate& candidate) {
 
 Finding about(const Candidate& newest, const Candidate& oldest, Finding finding) {
     const auto versions = span_of(oldest.version, newest.version);
-    const auto what = newest.route == Route::wheel   ? say("plan.wheels-of", {{"versions", versions}})
-                      : newest.route == Route::conda ? say("plan.conda-builds-of", {{"versions", versions}})
-                                                     : say("plan.source-builds-of", {{"versions", versions}});
-    finding.summary = say("plan.objection", {{"what", what}, {"why", finding.summary}});
+    const auto what = newest.route == Route::wheel   ? msg::plan::wheels_of({.versions = versions})
+                      : newest.route == Route::conda ? msg::plan::conda_builds_of({.versions = versions})
+                                                     : msg::plan::source_builds_of({.versions = versions});
+    finding.summary = msg::plan::objection({.what = what, .why = finding.summary});
     return finding;
+}
+
+/// Without those on the Visual C++ runtime, which a plan for the CPU has too.
+Findings gpu_findings(const Candidate& candidate) {
+    Findings findings;
+    std::copy_if(candidate.fit.findings.begin(), candidate.fit.findings.end(), std::back_inserter(findings),
+                 [](const Finding& f) { return f.cause != Cause::vc_runtime; });
+    return findings;
 }
 
 /// Its errors, but for those that a plan for the CPU would have too.
 Findings gpu_obstacles(const Candidate& candidate) {
-    auto findings = candidate.fit.findings;
-    std::erase_if(findings, [](const Finding& f) {
-        return f.severity != Severity::error || f.cause == cause::compiler_missing || f.cause == cause::vc_runtime;
-    });
+    auto findings = gpu_findings(candidate);
+    std::erase_if(findings,
+                  [](const Finding& f) { return f.severity != Severity::error || f.cause == Cause::compiler_missing; });
     return findings;
 }
 
@@ -72,8 +80,7 @@ Findings gpu_obstacles(const Candidate& candidate) {
 bool waits_for_driver(const Candidate& candidate) {
     const auto obstacles = gpu_obstacles(candidate);
     return candidate.possible() && !candidate.fit.unreliable && !obstacles.empty() &&
-           std::all_of(obstacles.begin(), obstacles.end(),
-                       [](const Finding& f) { return f.cause.starts_with("driver-"); });
+           std::all_of(obstacles.begin(), obstacles.end(), [](const Finding& f) { return is_driver_fault(f.cause); });
 }
 
 std::optional<Finding> why_not_gpu(const Search& attempt) {
@@ -82,26 +89,26 @@ std::optional<Finding> why_not_gpu(const Search& attempt) {
     const auto with_driver = std::find_if(others.begin(), others.end(), waits_for_driver);
     auto nearest = with_driver != others.end() ? *with_driver : attempt.chosen;
     if (nearest) {
-        std::erase_if(nearest->fit.findings, [](const Finding& f) { return f.cause == cause::vc_runtime; });
+        nearest->fit.findings = gpu_findings(*nearest);
     }
     const auto reasons = nearest ? merged_objections({*nearest}) : conflicts(others);
-    auto finding = reasons.empty() ? error(cause::no_gpu_build, say("plan.no-gpu-candidate")) : reasons.front();
-    finding.summary = say("plan.gpu-given-up", {{"why", finding.summary}});
+    auto finding = reasons.empty() ? error(Cause::no_gpu_build, msg::plan::no_gpu_candidate()) : reasons.front();
+    finding.summary = msg::plan::gpu_given_up({.why = finding.summary});
     return finding.as(Severity::warning);
 }
 
 }  // namespace
 
-Search search(const Situation& situation) {
-    const auto device = situation.request.device;
-    const bool has_gpu = situation.machine.gpus && !situation.machine.gpus->empty();
+Search search(const PlanContext& context) {
+    const auto device = context.request.device;
+    const bool has_gpu = context.machine.gpus && !context.machine.gpus->empty();
     if (device != Device::any || !has_gpu) {
-        return search_for(situation, device == Device::gpu, true);
+        return search_for(context, device == Device::gpu, true);
     }
     // Nobody is sent into a build of hours for a GPU that they did not ask for, unless they must build anyway.
-    auto on_cpu = search_for(situation, false, true);
+    auto on_cpu = search_for(context, false, true);
     const bool builds_anyway = on_cpu.chosen && on_cpu.chosen->route == Route::source;
-    auto on_gpu = search_for(situation, true, builds_anyway);
+    auto on_gpu = search_for(context, true, builds_anyway);
     if (const auto& chosen = on_gpu.chosen; chosen && !chosen->fit.unreliable && gpu_obstacles(*chosen).empty()) {
         return on_gpu;
     }
@@ -115,26 +122,25 @@ Findings conflicts(const Candidates& candidates) {
     }
     // Source can do the most, so what stops it is the real conflict. conda-forge's few builds say the least.
     const auto route = candidates.back().route == Route::source ? Route::source : candidates.front().route;
-    Candidates last_hope;
-    std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(last_hope),
+    Candidates of_route;
+    std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(of_route),
                  [&](const Candidate& c) { return c.route == route; });
-    for (const auto& shared : all_objections(last_hope.back())) {
+    for (const auto& shared : all_objections(of_route.back())) {
         const auto has_it = [&](const Candidate& candidate) {
-            const auto all = all_objections(candidate);
-            return std::any_of(all.begin(), all.end(), [&](const Finding& f) { return f.cause == shared.cause; });
+            return has_cause(all_objections(candidate), shared.cause);
         };
-        if (std::all_of(last_hope.begin(), last_hope.end(), has_it)) {
+        if (std::all_of(of_route.begin(), of_route.end(), has_it)) {
             auto finding = shared;
-            const auto versions = span_of(last_hope.back().version, last_hope.front().version);
-            finding.summary = say("plan.objection",
-                                  {{"what", say("plan.releases", {{"versions", versions}})}, {"why", shared.summary}});
+            const auto versions = span_of(of_route.back().version, of_route.front().version);
+            finding.summary =
+                msg::plan::objection({.what = msg::plan::releases({.versions = versions}), .why = shared.summary});
             return {finding};
         }
     }
     // A card that is too old would be so on any system.
-    auto findings = merged_objections(last_hope);
+    auto findings = merged_objections(of_route);
     std::stable_partition(findings.begin(), findings.end(),
-                          [](const Finding& f) { return f.cause == cause::gpu_arch; });
+                          [](const Finding& f) { return f.cause == Cause::gpu_arch; });
     return findings;
 }
 

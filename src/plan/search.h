@@ -15,7 +15,7 @@ struct Search {
 
 /// The policy: a wheel, then conda-forge, then source; within a route the newest that works as the machine is; and a
 /// GPU whenever one is usable.
-Search search(const Situation& situation);
+Search search(const PlanContext& context);
 
 /// What rules out all of these impossible candidates: the one cause that they share, else each of their causes.
 Findings conflicts(const Candidates& candidates);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/step.h"
 #include "os/secrets.h"
 #include "plan/python_choice.h"
 
@@ -41,7 +42,7 @@ class StepWriter {
         }
         // Before pip runs, which would otherwise follow the constraints for the TensorFlow that was there.
         for (const auto& file : guard_files(plan_, layout_, installers_.guards)) {
-            steps_.push_back({.title = say("step.write", {{"path", file.path}}), .file = file});
+            steps_.push_back({.title = msg::step::write({.path = file.path}), .file = file});
         }
         install_pip_packages();
         provide_cuda();
@@ -51,9 +52,11 @@ class StepWriter {
 
     Steps write_exact(const Strings& pins, Reinstall reinstall) {
         Strings what = {"--no-deps"};
-        append(what, reinstall == Reinstall::yes ? Strings{"--force-reinstall", "--no-cache-dir"} : Strings());
+        if (reinstall == Reinstall::yes) {
+            append(what, Strings{"--force-reinstall", "--no-cache-dir"});
+        }
         append(what, pins);
-        const auto title = say("step.exact", {{"packages", join(pins, " ")}});
+        const auto title = msg::step::exact({.packages = join(pins, " ")});
         auto by_pip = pip_install(title, what);
         // These versions were installed a moment ago, whatever pip's constraints say of them.
         by_pip.command.variables["PIP_CONSTRAINT"] = plan_.os == Os::windows ? "nul" : "/dev/null";
@@ -64,7 +67,7 @@ class StepWriter {
 
   private:
     static Step file_step(std::string path, std::string content) {
-        return {.title = say("step.write", {{"path", path}}), .file = FileToWrite{path, std::move(content)}};
+        return {.title = msg::step::write({.path = path}), .file = FileToWrite{path, std::move(content)}};
     }
 
     Step uv_step(Text title, Strings arguments) const {
@@ -97,7 +100,9 @@ class StepWriter {
         Step step{std::move(title),
                   {{"micromamba", verb, "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"},
                    installers_.micromamba}};
-        append(step.command.arguments, plan_.os == Os::windows ? Strings{"--no-shortcuts"} : Strings());
+        if (plan_.os == Os::windows) {
+            step.command.arguments.emplace_back("--no-shortcuts");
+        }
         append(step.command.arguments, specs);
         step.changes_packages = prefix == layout_.root;
         step.writes = {step.changes_packages ? layout_.path({"conda-meta"}) : prefix};
@@ -117,14 +122,14 @@ class StepWriter {
             // Windows wheels of some releases pull in the tensorflow-intel of their own version.
             const bool belongs =
                 name == plan_.package || (name == "tensorflow-intel" && Version::parse(version) == plan_.tensorflow);
-            has_rival = has_rival || !belongs || plan_.packages.afresh || plan_.route != Route::wheel;
+            has_rival = has_rival || !belongs || plan_.packages.reinstall || plan_.route != Route::wheel;
             installed.push_back(name);
         }
         if (!has_rival) {
             return;
         }
         // They share their files, so removing one breaks the others: all go.
-        const auto title = say("step.uninstall", {{"packages", join(installed, ", ")}});
+        const auto title = msg::step::uninstall({.packages = join(installed, ", ")});
         steps_.push_back(uv_ ? uv_step(title, {"pip", "uninstall", "--python", layout_.python()})
                              : python_step(title, {"-m", "pip", "uninstall", "--yes"}));
         append(steps_.back().command.arguments, installed);
@@ -151,7 +156,7 @@ class StepWriter {
             specs.insert(specs.begin(), {python_spec(), "pip"});
         }
         if (!specs.empty()) {
-            steps_.push_back(conda_step(say("step.conda"), "install", layout_.root, specs));
+            steps_.push_back(conda_step(msg::step::conda(), "install", layout_.root, specs));
             if (const auto pins = conda_pins(); !pins.empty()) {
                 steps_.back().command.variables["MAMBA_PINNED_PACKAGES"] = join(pins, ",");
             }
@@ -159,7 +164,7 @@ class StepWriter {
     }
 
     Step venv_from(const std::string& python) const {
-        const auto title = say("step.venv", {{"python", *plan_.python}});
+        const auto title = msg::step::venv({.python = *plan_.python});
         if (!uv_) {
             // It brings pip and setuptools.
             return {.title = title,
@@ -188,13 +193,15 @@ class StepWriter {
         if (!plan_.supplies_python) {
             const auto by_name = plan_.os == Os::windows ? "python" : "python" + plan_.python->series().text();
             steps_.push_back(venv_from(plan_.python_path.empty() ? by_name : plan_.python_path));
-            append(steps_, plan_.python_from_conda ? reach_conda_dlls() : Steps());
+            if (plan_.python_from_conda) {
+                append(steps_, reach_conda_dlls());
+            }
             return;
         }
         // A supplied Python lives inside the environment, which then depends on no cache and goes with its folder.
         const Layout base{plan_.os, layout_.path({"lib", "tensorup-python"}), true};
         Steps from_conda = {
-            conda_step(say("step.conda-python", {{"python", *plan_.python}}), "create", base.root, {python_spec()}),
+            conda_step(msg::step::conda_python({.python = *plan_.python}), "create", base.root, {python_spec()}),
             venv_from(base.python())};
         append(from_conda, reach_conda_dlls());
         if (!uv_ || *plan_.python < Version("3.8")) {
@@ -202,7 +209,7 @@ class StepWriter {
             return;
         }
         auto from_uv = venv_from(plan_.python->text());
-        from_uv.title = say("step.uv-python", {{"python", *plan_.python}});
+        from_uv.title = msg::step::uv_python({.python = *plan_.python});
         from_uv.command.arguments.insert(from_uv.command.arguments.begin() + 2, "--managed-python");
         from_uv.command.variables["UV_PYTHON_INSTALL_DIR"] = layout_.path({"lib", "tensorup-uv-python"});
         from_uv.writes.push_back(layout_.path({"lib", "tensorup-uv-python"}));
@@ -267,20 +274,25 @@ class StepWriter {
         }
         append(what, file_option("--constraint", list_file("constraints.txt", constraints)));
         append(what, file_option("--constraint", ceilings));
-        append(what, packages.upgrade && plan_.route == Route::wheel ? Strings{"--upgrade"} : Strings());
+        if (packages.upgrade && plan_.route == Route::wheel) {
+            what.emplace_back("--upgrade");
+        }
         append(what, named);
         append(what, packages.optional);
         return what;
     }
 
     Text install_title() const {
+        if (plan_.packages.title) {
+            return *plan_.packages.title;
+        }
         if (plan_.keeps_tensorflow) {
-            return say("step.repair");
+            return msg::step::repair();
         }
         if (plan_.route == Route::wheel) {
-            return say("step.install", {{"package", plan_.package}, {"version", *plan_.tensorflow}});
+            return msg::step::install({.package = plan_.package, .version = *plan_.tensorflow});
         }
-        return say("step.install-project");
+        return msg::step::install_project();
     }
 
     void install_pip_packages() {
@@ -300,11 +312,11 @@ class StepWriter {
                 // The pip that came with an old Python does not know today's platform tags. Without wheel it
                 // installs a source package in an older way, which fails on a path outside the system's code page.
                 append(pip_itself, {"wheel", "--upgrade"});
-                steps_.push_back(pip_install(say("step.pip"), pip_itself));
+                steps_.push_back(pip_install(msg::step::pip(), pip_itself));
                 steps_.back().optional = true;
             } else if (uv_supports(*plan_.python)) {
                 // An environment that uv made has no pip.
-                steps_.push_back(python_step(say("step.pip"), {"-c", "import pip"}));
+                steps_.push_back(python_step(msg::step::pip(), {"-c", "import pip"}));
                 steps_.back().otherwise = {ensure_pip()};
                 steps_.back().optional = true;
             }
@@ -313,7 +325,7 @@ class StepWriter {
         }
         list_file("sources.txt", installers_.uv.option_lines);
         // Without a pip of its own, `pip` in the activated environment would be the system's.
-        auto add_pip = uv_install(say("step.pip"), pip_itself);
+        auto add_pip = uv_install(msg::step::pip(), pip_itself);
         add_pip.otherwise = {ensure_pip()};
         add_pip.optional = true;
 
@@ -333,7 +345,7 @@ class StepWriter {
     }
 
     Step ensure_pip() const {
-        return changing_packages(python_step(say("step.pip"), {"-m", "ensurepip", "--default-pip"}));
+        return changing_packages(python_step(msg::step::pip(), {"-m", "ensurepip", "--default-pip"}));
     }
 
     Strings build_tool_ceilings() const {
@@ -346,7 +358,7 @@ class StepWriter {
 
     void provide_cuda() {
         if (!plan_.packages.conda_cuda.empty()) {
-            steps_.push_back(conda_step(say("step.cuda", {{"cuda", *plan_.cuda}, {"cudnn", *plan_.cudnn}}), "create",
+            steps_.push_back(conda_step(msg::step::cuda({.cuda = *plan_.cuda, .cudnn = *plan_.cudnn}), "create",
                                         layout_.cuda_prefix(), plan_.packages.conda_cuda));
         }
         if (plan_.packages.cuda_hook) {
@@ -363,8 +375,8 @@ class StepWriter {
     void add_kernel() {
         if (plan_.packages.jupyter) {
             steps_.push_back(
-                python_step(say("step.kernel"), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
-                                                 "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
+                python_step(msg::step::kernel(), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
+                                                  "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
             steps_.back().writes = {layout_.own_file("ipython"),
                                     layout_.path({"share", "jupyter", "kernels", kernel_name, ""})};

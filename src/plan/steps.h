@@ -8,8 +8,8 @@ namespace tensorup {
 struct Installers {
     /// Otherwise pip does the work.
     bool use_uv = true;
-    Handover uv;
-    Handover pip;
+    InstallerArgs uv;
+    InstallerArgs pip;
     Variables micromamba;
     Guards guards;
 };

@@ -57,8 +57,9 @@ bool Environment::is_conda_base() const {
 std::vector<fs::path> site_folders(const fs::path& prefix) {
     std::vector<fs::path> folders;
     auto places = list_folder(prefix / "lib");
-    append(places, look_at(prefix / "lib64").kind == EntryKind::folder ? list_folder(prefix / "lib64")
-                                                                       : std::vector<fs::path>());
+    if (look_at(prefix / "lib64").kind == EntryKind::folder) {
+        append(places, list_folder(prefix / "lib64"));
+    }
     // conda links python3.1 to python3.10.
     std::erase_if(places, [](const fs::path& place) {
         return look_at(place).kind == EntryKind::link &&
@@ -67,7 +68,9 @@ std::vector<fs::path> site_folders(const fs::path& prefix) {
     places.push_back(prefix / "Lib");
     for (const auto& place : places) {
         for (const auto& folder : {place / "site-packages", place / "dist-packages"}) {
-            append(folders, is_folder(folder) ? std::vector{folder} : std::vector<fs::path>());
+            if (is_folder(folder)) {
+                folders.push_back(folder);
+            }
         }
     }
     return folders;

@@ -88,15 +88,15 @@ void IndexSettings::add(const IndexSettings& more) {
     }
 }
 
-Handover hand_to_uv(const IndexSettings& settings) {
-    Handover handover{common_arguments(settings)};
-    auto& variables = handover.variables;
+InstallerArgs uv_args(const IndexSettings& settings) {
+    InstallerArgs args{common_arguments(settings)};
+    auto& variables = args.variables;
     set_variable(variables, "UV_DEFAULT_INDEX", settings.index_url);
     const auto& preferred = settings.preferred_index_urls;
     set_variable(variables, "UV_INDEX", join(preferred.empty() ? settings.extra_index_urls : preferred, " "));
     set_variable(variables, "UV_EXTRA_INDEX_URL", preferred.empty() ? "" : join(settings.extra_index_urls, " "));
     for (const auto& place : secret_links(settings)) {
-        handover.option_lines.push_back("--find-links " + place);
+        args.option_lines.push_back("--find-links " + place);
     }
     set_variable(variables, "UV_INSECURE_HOST", join(settings.trusted_hosts, " "));
     set_variable(variables, is_folder(to_path(settings.certificates)) ? "SSL_CERT_DIR" : "SSL_CERT_FILE",
@@ -108,11 +108,11 @@ Handover hand_to_uv(const IndexSettings& settings) {
     }
     // pip takes the best version from all its indexes; uv would stop at the first that has the name.
     if (!preferred.empty()) {
-        append(handover.arguments, {"--index-strategy", "first-index"});
+        append(args.arguments, {"--index-strategy", "first-index"});
     } else if (!settings.extra_index_urls.empty()) {
-        append(handover.arguments, {"--index-strategy", "unsafe-best-match"});
+        append(args.arguments, {"--index-strategy", "unsafe-best-match"});
     }
-    return handover;
+    return args;
 }
 
 IndexSettings IndexSettings::for_pip() const {
@@ -124,21 +124,21 @@ IndexSettings IndexSettings::for_pip() const {
     return settings;
 }
 
-Handover hand_to_pip(const IndexSettings& given) {
+InstallerArgs pip_args(const IndexSettings& given) {
     const auto settings = given.for_pip();
-    Handover handover{common_arguments(settings)};
+    InstallerArgs args{common_arguments(settings)};
     if (!settings.preferred_index_urls.empty()) {
         // Takes the place of the extra indexes in pip's own files.
-        handover.variables["PIP_EXTRA_INDEX_URL"] = settings.index_url;
+        args.variables["PIP_EXTRA_INDEX_URL"] = settings.index_url;
     }
     // pip takes the part before the first colon for a scheme.
     const bool lacks_scheme = !settings.proxy.empty() && !contains(settings.proxy, "://");
-    set_variable(handover.variables, "PIP_PROXY", (lacks_scheme ? "http://" : "") + settings.proxy);
-    set_variable(handover.variables, "PIP_FIND_LINKS", join(secret_links(settings), " "));
-    set_variable(handover.variables, "PIP_INDEX_URL", settings.index_url);
-    set_variable(handover.variables, "PIP_EXTRA_INDEX_URL", join(settings.extra_index_urls, " "));
-    set_variable(handover.variables, "PIP_TRUSTED_HOST", join(settings.trusted_hosts, " "));
-    return handover;
+    set_variable(args.variables, "PIP_PROXY", (lacks_scheme ? "http://" : "") + settings.proxy);
+    set_variable(args.variables, "PIP_FIND_LINKS", join(secret_links(settings), " "));
+    set_variable(args.variables, "PIP_INDEX_URL", settings.index_url);
+    set_variable(args.variables, "PIP_EXTRA_INDEX_URL", join(settings.extra_index_urls, " "));
+    set_variable(args.variables, "PIP_TRUSTED_HOST", join(settings.trusted_hosts, " "));
+    return args;
 }
 
 }  // namespace tensorup

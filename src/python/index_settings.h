@@ -34,7 +34,7 @@ struct IndexSettings {
 
 /// What a program needs on top of its usual call to follow some settings. Addresses go into variables where they can,
 /// since they may hold passwords and arguments are public.
-struct Handover {
+struct InstallerArgs {
     Strings arguments;
     Variables variables;
     /// For a requirements file, in which the program expands placeholders.
@@ -42,8 +42,8 @@ struct Handover {
 };
 
 /// For `uv pip install`, which reads none of pip's settings.
-Handover hand_to_uv(const IndexSettings& settings);
+InstallerArgs uv_args(const IndexSettings& settings);
 
-Handover hand_to_pip(const IndexSettings& given);
+InstallerArgs pip_args(const IndexSettings& given);
 
 }  // namespace tensorup

@@ -12,8 +12,13 @@ constexpr size_t largest_pip_config = 1U << 20U;
 
 std::string option_name(std::string_view key) {
     auto name = replace_all(lower(trim(key)), "_", "-");
-    name = name.starts_with("--") ? name.substr(2) : name;
-    return name == "default-timeout" ? "timeout" : (name == "pypi-url" ? "index-url" : name);
+    if (name.starts_with("--")) {
+        name = name.substr(2);
+    }
+    if (name == "default-timeout") {
+        return "timeout";
+    }
+    return name == "pypi-url" ? "index-url" : name;
 }
 
 void lay_over(Options& options, const Options& later) {

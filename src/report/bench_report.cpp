@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/bench.h"
+#include "messages/page.h"
 #include "report/machine_rows.h"
 
 namespace tensorup {
@@ -25,36 +27,34 @@ Text speedup_words(const Series::Comparison& comparison) {
     const auto& [ratio, interval] = comparison.speedup;
     const Text baseline = contestant_letter(comparison.baseline);
     if (!interval) {
-        return say("bench.one-round", {{"ratio", figure(ratio)}, {"baseline", baseline}});
+        return msg::bench::one_round({.baseline = baseline, .ratio = figure(ratio)});
     }
     const auto high = interval->second < 1000 ? figure(interval->second) : ">1000";
     const auto words =
-        say("bench.ratio",
-            {{"ratio", figure(ratio)}, {"baseline", baseline}, {"low", figure(interval->first)}, {"high", high}});
-    const std::map<Verdict, Text> verdicts = {{Verdict::unknown, say("bench.unsure", {{"ratio", words}})},
-                                              {Verdict::same, say("bench.same", {{"ratio", words}})},
-                                              {Verdict::faster, say("bench.faster", {{"ratio", words}})},
-                                              {Verdict::slower, say("bench.slower", {{"ratio", words}})}};
+        msg::bench::ratio({.baseline = baseline, .high = high, .low = figure(interval->first), .ratio = figure(ratio)});
+    const std::map<Verdict, Text> verdicts = {{Verdict::unknown, msg::bench::unsure({.ratio = words})},
+                                              {Verdict::same, msg::bench::same({.ratio = words})},
+                                              {Verdict::faster, msg::bench::faster({.ratio = words})},
+                                              {Verdict::slower, msg::bench::slower({.ratio = words})}};
     return verdicts.at(comparison.speedup.verdict());
 }
 
 Rows contestant_rows(const Bench& bench) {
     Rows rows;
-    for (const auto& one : bench.contestants) {
+    for (const auto& one : bench.targets) {
         Row row{contestant_letter(rows.size()), {to_utf8(one.environment.root)}};
         if (!one.runtime.empty()) {
-            row.values.push_back(say("bench.runtime", {{"runtime", std::string(trim(one.runtime + " " + one.version))},
-                                                       {"python", one.python},
-                                                       {"seconds", figure(median(one.import_times) / 1000)}}));
+            row.values.push_back(msg::bench::runtime({.python = one.python,
+                                                      .runtime = std::string(trim(one.runtime + " " + one.version)),
+                                                      .seconds = figure(median(one.import_times) / 1000)}));
         }
         std::map<std::pair<std::string, std::string>, Strings> lacking;
         for (const auto& what : one.unsupported) {
             lacking[{what.precision, what.device}].push_back(what.workload);
         }
         for (const auto& [where, workloads] : lacking) {
-            row.values.push_back(
-                say("bench.unsupported",
-                    {{"precision", where.first}, {"device", where.second}, {"workloads", join(workloads, ", ")}}));
+            row.values.push_back(msg::bench::unsupported(
+                {.device = where.second, .precision = where.first, .workloads = join(workloads, ", ")}));
         }
         rows.push_back(row);
     }
@@ -81,9 +81,9 @@ Text group_title(const Group& group) {
 Table group_table(const Group& group, bool several) {
     const bool watched = std::any_of(group.begin(), group.end(),
                                      [](const Series& series) { return series.gpu_load || series.gpu_memory_mb; });
-    Table table{{say("bench.workload"), say("bench.median"), "GFLOP/s", say("bench.first-run")}, {}, {1, 2, 3}};
+    Table table{{msg::bench::workload(), msg::bench::median(), "GFLOP/s", msg::bench::first_run()}, {}, {1, 2, 3}};
     if (watched) {
-        append(table.head, {say("bench.gpu-load"), say("bench.gpu-memory")});
+        append(table.head, {msg::bench::gpu_load(), msg::bench::gpu_memory()});
         append(table.right_aligned, {4, 5});
     }
     const auto with_unit = [](const std::optional<long long>& value, const char* unit) {
@@ -106,7 +106,7 @@ Table group_table(const Group& group, bool several) {
 }
 
 Chart group_chart(const Group& group, bool several) {
-    Chart chart{say("bench.chart")};
+    Chart chart{msg::bench::chart()};
     for (const auto& series : group) {
         const auto [least, most] = std::minmax_element(series.times.begin(), series.times.end());
         const double speed = gigaflops(series, median(series.times));
@@ -121,7 +121,7 @@ std::vector<Text> method_lines(const Bench& bench) {
     if (bench.results.empty()) {
         return {};
     }
-    std::vector lines = {say("bench.rounds", {{"count", bench.rounds}})};
+    std::vector lines = {msg::bench::rounds({.count = bench.rounds})};
     const auto any = [&](auto test) {
         return std::any_of(bench.results.begin(), bench.results.end(),
                            [&](const Series& series) { return series.comparison && test(*series.comparison); });
@@ -130,16 +130,16 @@ std::vector<Text> method_lines(const Bench& bench) {
     if (!any([](const Comparison&) { return true; })) {
         return lines;
     }
-    lines.push_back(bench.rounds > 1 ? say("bench.intervals") : say("bench.no-intervals"));
+    lines.push_back(bench.rounds > 1 ? msg::bench::intervals() : msg::bench::no_intervals());
     if (any([](const Comparison& c) {
             const auto verdict = c.speedup.verdict();
             return c.speedup.interval && verdict != Verdict::faster && verdict != Verdict::slower &&
                    c.speedup.interval->second > 2 * c.speedup.interval->first;
         })) {
-        lines.push_back(say("bench.wide", {{"count", std::max(bench.rounds * 3, 10)}}));
+        lines.push_back(msg::bench::wide({.count = std::max(bench.rounds * 3, 10)}));
     }
     if (!any([](const Comparison& c) { return !c.outputs_agree; })) {
-        lines.push_back(say("bench.agree"));
+        lines.push_back(msg::bench::agree());
     }
     return lines;
 }
@@ -166,7 +166,7 @@ Json case_json(const BenchCase& what) {
 std::string bench_text(const Bench& bench, const TextReport& text) {
     auto lines = text.rows(contestant_rows(bench), 3);
     for (const auto& group : groups_of(bench)) {
-        auto table = group_table(group, bench.contestants.size() > 1);
+        auto table = group_table(group, bench.targets.size() > 1);
         table.head[0] = group_title(group);
         lines += "\n" + text.table(table);
     }
@@ -174,20 +174,20 @@ std::string bench_text(const Bench& bench, const TextReport& text) {
 }
 
 Page bench_page(const Bench& bench, const Machine& machine) {
-    const bool several = bench.contestants.size() > 1;
-    Page page{"tensorup bench", {{say("bench.environments"), contestant_rows(bench), {}, method_lines(bench)}}};
+    const bool several = bench.targets.size() > 1;
+    Page page{"tensorup bench", {{msg::bench::environments(), contestant_rows(bench), {}, method_lines(bench)}}};
     for (const auto& group : groups_of(bench)) {
         page.sections.push_back({.title = group_title(group),
                                  .table = group_table(group, several),
                                  .charts = {group_chart(group, several)}});
     }
-    append(page.sections, {findings_section(bench.findings), {say("page.machine"), machine_rows(machine)}});
+    append(page.sections, {findings_section(bench.findings), {msg::page::machine(), machine_rows(machine)}});
     return page;
 }
 
 std::string bench_json(const Bench& bench, const Findings& findings, const JsonReport& json) {
     Json body = {{"rounds", bench.rounds}, {"environments", Json::array()}, {"results", Json::array()}};
-    for (const auto& one : bench.contestants) {
+    for (const auto& one : bench.targets) {
         const bool ran = !one.runtime.empty();
         auto unsupported = Json::array();
         std::transform(one.unsupported.begin(), one.unsupported.end(), std::back_inserter(unsupported), case_json);
@@ -200,7 +200,7 @@ std::string bench_json(const Bench& bench, const Findings& findings, const JsonR
     }
     for (const auto& series : bench.results) {
         auto result = case_json(series.what);
-        result.update({{"env", to_utf8(bench.contestants[series.environment].environment.root)},
+        result.update({{"env", to_utf8(bench.targets[series.environment].environment.root)},
                        {"env_index", series.environment},
                        {"median_ms", median(series.times)},
                        {"first_run_ms", median(series.first_times)},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/bench/bench.h"
+#include "commands/bench/bench.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
 

@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "jobs/build/meter.h"
+#include "messages/build.h"
+#include "messages/page.h"
+#include "messages/plan.h"
 #include "report/machine_rows.h"
+#include "source/build/meter.h"
 
 namespace tensorup {
 namespace {
@@ -17,12 +20,12 @@ std::optional<long long> estimated_minutes(const BuildValues& values) {
 
 Text cost_words(const BuildValues& values) {
     const auto minutes = estimated_minutes(values);
-    auto room = say("build.room", {{"gigabytes", values.number("disk_mb") / 1000}, {"jobs", values.word("jobs")}});
+    auto room = msg::build::room({.gigabytes = values.number("disk_mb") / 1000, .jobs = values.word("jobs")});
     if (!minutes) {
         return room;
     }
-    return *minutes < 100 ? say("build.cost-minutes", {{"minutes", *minutes}, {"room", room}})
-                          : say("build.cost-hours", {{"hours", (*minutes + 30) / 60}, {"room", room}});
+    return *minutes < 100 ? msg::build::cost_minutes({.minutes = *minutes, .room = room})
+                          : msg::build::cost_hours({.hours = (*minutes + 30) / 60, .room = room});
 }
 
 Text product_words(const BuildOptions& options, const BuildSetup& setup) {
@@ -30,10 +33,10 @@ Text product_words(const BuildOptions& options, const BuildSetup& setup) {
     if (!options.targets.empty()) {
         return join(options.targets, " ");
     }
-    return say("build.wheel-for", {{"package", plan.package},
-                                   {"version", *plan.tensorflow},
-                                   {"python", plan.python->series()},
-                                   {"device", plan.gpu ? say("plan.on-gpu") : say("plan.on-cpu")}});
+    return msg::build::wheel_for({.device = plan.gpu ? msg::plan::on_gpu() : msg::plan::on_cpu(),
+                                  .package = plan.package,
+                                  .python = plan.python->series(),
+                                  .version = *plan.tensorflow});
 }
 
 Json path_or_null(const fs::path& path) {
@@ -49,44 +52,42 @@ Rows proposal_rows(const BuildOptions& options, const BuildSetup& setup) {
     const auto compiler = tools.compiler + " " + tools.compiler_version.value_or(Version()).text();
     std::vector<Text> tuning = {values.word("cpu_flags")};
     if (plan.cuda && plan.cudnn) {
-        tuning.push_back(say(
-            "build.gpu-code",
-            {{"cuda", *plan.cuda}, {"cudnn", *plan.cudnn}, {"capabilities", join(values.list("capabilities"), ", ")}}));
+        tuning.push_back(msg::build::gpu_code(
+            {.capabilities = join(values.list("capabilities"), ", "), .cuda = *plan.cuda, .cudnn = *plan.cudnn}));
     }
-    return {{say("build.label-source"),
-             {setup.checkout.empty() ? say("build.to-fetch", {{"name", setup.reference}, {"path", source}}) : source}},
-            {say("build.label-tools"),
+    return {{msg::build::label_source(),
+             {setup.checkout.empty() ? msg::build::to_fetch({.name = setup.reference, .path = source}) : source}},
+            {msg::build::label_tools(),
              {values.is("cmake")            ? Text("CMake")
-              : values.is("supplies_bazel") ? say("build.supplied", {{"name", bazel}})
+              : values.is("supplies_bazel") ? msg::build::supplied({.name = bazel})
                                             : Text(values.fill("Bazel {bazel_version}, {bazel}")),
               std::string(trim(compiler)) + values.fill(", {compiler}"),
-              values.is("own_environment") ? say("build.supplied", {{"name", "Python " + plan.python->text()}})
+              values.is("own_environment") ? msg::build::supplied({.name = "Python " + plan.python->text()})
                                            : Text(values.fill("Python {python_series}, {python}"))}},
-            {say("build.label-tuning"), tuning},
-            {say("build.label-cost"), {cost_words(values)}},
-            {say("build.label-work"), {values.word("work")}},
-            {say("build.label-out"), {to_utf8(options.out)}}};
+            {msg::build::label_tuning(), tuning},
+            {msg::build::label_cost(), {cost_words(values)}},
+            {msg::build::label_work(), {values.word("work")}},
+            {msg::build::label_out(), {to_utf8(options.out)}}};
 }
 
 /// What was made, and what it holds.
 std::vector<Text> product_lines(const Build& build) {
     std::vector<Text> lines;
     if (!build.files.empty()) {
-        lines.push_back(say("build.built", {{"time", clock_words(build.compile_time)}}));
+        lines.push_back(msg::build::built({.time = clock_words(build.compile_time)}));
     }
     for (const auto& file : build.files) {
         lines.emplace_back("  " + to_utf8(file.path));
     }
     if (const auto& counts = build.actions; counts.contains("remote") || counts.contains("remote cache hit")) {
         const auto count = [&](const char* kind) { return counts.contains(kind) ? counts.at(kind) : 0; };
-        lines.push_back(
-            say("build.remote-share", {{"cached", count("remote cache hit")}, {"remote", count("remote")}}));
+        lines.push_back(msg::build::remote_share({.cached = count("remote cache hit"), .remote = count("remote")}));
     }
     if (!build.cpu_requires.empty()) {
-        lines.push_back(say("build.requires", {{"features", upper(join(build.cpu_requires, ", "))}}));
+        lines.push_back(msg::build::requires_({.features = upper(join(build.cpu_requires, ", "))}));
     }
     if (!build.sass.empty()) {
-        lines.push_back(say("build.holds", {{"capabilities", join(spellings(build.sass), ", ")}}));
+        lines.push_back(msg::build::holds({.capabilities = join(spellings(build.sass), ", ")}));
     }
     return lines;
 }
@@ -95,40 +96,40 @@ std::vector<Text> proof_lines(const BuildOptions& options, const Build& build) {
     if (build.verification) {
         return verification_lines(*build.verification);
     }
-    if (build.wheel.empty() || options.leaves_proof_to_caller) {
+    if (build.wheel.empty() || options.caller_verifies) {
         return {};
     }
-    return {build.verified ? say("build.model-ran") : say("build.not-verified")};
+    return {build.verified ? msg::build::model_ran() : msg::build::not_verified()};
 }
 
 std::vector<Text> outcome_lines(const BuildOptions& options, const Build& build) {
     auto lines = product_lines(build);
     append(lines, proof_lines(options, build));
     if (!build.record.empty()) {
-        lines.push_back(say("build.record", {{"path", to_utf8(build.record)}}));
+        lines.push_back(msg::build::record({.path = to_utf8(build.record)}));
     }
     if (!build.log.empty()) {
-        lines.push_back(say("build.log", {{"path", to_utf8(build.log)}}));
+        lines.push_back(msg::build::log({.path = to_utf8(build.log)}));
     }
     return lines;
 }
 
 std::vector<Chart> build_charts(const Build& build, const StageTimes& stages) {
-    Chart times{say("page.stages")};
+    Chart times{msg::page::stages()};
     for (const auto& [title, time] : stages) {
         times.bars.push_back({title, time.count(), clock_words(std::chrono::round<std::chrono::seconds>(time))});
     }
-    Chart actions{say("page.actions")};
+    Chart actions{msg::page::actions()};
     for (const auto& [kind, count] : build.actions) {
         actions.bars.push_back({kind, static_cast<double>(count), count, 1});
     }
-    Chart disk{say("page.disk")};
+    Chart disk{msg::page::disk()};
     const auto& setup = build.setup;
     const auto free = setup.is_here ? free_megabytes(setup.path("work")) : setup.builder.disk_free_mb;
     if (build.files.empty() && setup.values.is("disk_mb") && free) {
         const auto needed = setup.values.number("disk_mb");
-        disk.bars = {{say("page.needed"), static_cast<double>(needed), needed, 1},
-                     {say("page.free"), static_cast<double>(*free), *free, 2}};
+        disk.bars = {{msg::page::needed(), static_cast<double>(needed), needed, 1},
+                     {msg::page::free(), static_cast<double>(*free), *free, 2}};
     }
     std::vector charts = {times, actions, disk};
     std::erase_if(charts, [](const Chart& chart) { return chart.bars.empty(); });
@@ -139,8 +140,8 @@ std::vector<Chart> build_charts(const Build& build, const StageTimes& stages) {
 
 std::string build_proposal(const BuildOptions& options, const Build& build, const TextReport& text) {
     const auto& setup = build.setup;
-    return text.line(say("build.headline", {{"product", product_words(options, setup)}})) +
-           text.rows(proposal_rows(options, setup)) + (setup.is_here ? "" : text.line(say("build.by-file")));
+    return text.line(msg::build::headline({.product = product_words(options, setup)})) +
+           text.rows(proposal_rows(options, setup)) + (setup.is_here ? "" : text.line(msg::build::by_file()));
 }
 
 std::string build_outcome(const BuildOptions& options, const Build& build, const TextReport& text) {
@@ -152,17 +153,17 @@ Page build_page(const BuildOptions& options, const Build& build, const Findings&
     Page page{"tensorup build"};
     if (setup.plan.build) {
         page.sections.push_back(
-            {say("build.headline", {{"product", product_words(options, setup)}}), proposal_rows(options, setup)});
+            {msg::build::headline({.product = product_words(options, setup)}), proposal_rows(options, setup)});
     }
     append(
         page.sections,
-        {{.title = say("page.outcome"), .lines = outcome_lines(options, build), .charts = build_charts(build, stages)},
+        {{.title = msg::page::outcome(), .lines = outcome_lines(options, build), .charts = build_charts(build, stages)},
          findings_section(findings)});
     if (!setup.builder.os_kind.empty()) {
-        page.sections.push_back({say("page.machine"), machine_rows(setup.builder)});
+        page.sections.push_back({msg::page::machine(), machine_rows(setup.builder)});
     }
     if (setup.target != setup.builder) {
-        page.sections.push_back({say("page.target"), machine_rows(setup.target)});
+        page.sections.push_back({msg::page::target(), machine_rows(setup.target)});
     }
     return page;
 }

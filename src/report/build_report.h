@@ -1,8 +1,8 @@
 #pragma once
 
-#include "jobs/build/build.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "source/build/build.h"
 
 namespace tensorup {
 

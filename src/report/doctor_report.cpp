@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/checklist.h"
+#include "messages/page.h"
+#include "messages/report.h"
 #include "os/system.h"
 #include "report/machine_rows.h"
 
@@ -16,7 +19,10 @@ std::string status_of(const Diagnosis::Item& item) {
         return std::any_of(item.findings->begin(), item.findings->end(),
                            [&](const Finding& f) { return f.severity == severity; });
     };
-    return any(Severity::error) ? "error" : (any(Severity::warning) ? "warning" : "ok");
+    if (any(Severity::error)) {
+        return "error";
+    }
+    return any(Severity::warning) ? "warning" : "ok";
 }
 
 bool was_imported(const Diagnosis& diagnosis) {
@@ -26,14 +32,14 @@ bool was_imported(const Diagnosis& diagnosis) {
 
 Rows checklist_rows(const Diagnosis& diagnosis) {
     const std::map<std::string, Text> names = {
-        {"python", say("checklist.python")}, {"shadows", say("checklist.shadows")},
-        {"files", say("checklist.files")},   {"libraries", say("checklist.libraries")},
-        {"cpu", say("checklist.cpu")},       {"packages", say("checklist.packages")},
-        {"import", say("checklist.import")}, {"gpu", say("checklist.gpu")}};
-    const std::map<std::string, Text> marks = {{"ok", say("checklist.ok")},
-                                               {"warning", say("checklist.warning")},
-                                               {"error", say("checklist.error")},
-                                               {"skipped", say("checklist.skipped")}};
+        {"python", msg::checklist::python()}, {"shadows", msg::checklist::shadows()},
+        {"files", msg::checklist::files()},   {"libraries", msg::checklist::libraries()},
+        {"cpu", msg::checklist::cpu()},       {"packages", msg::checklist::packages()},
+        {"import", msg::checklist::import()}, {"gpu", msg::checklist::gpu()}};
+    const std::map<std::string, Text> marks = {{"ok", msg::checklist::ok()},
+                                               {"warning", msg::checklist::warning()},
+                                               {"error", msg::checklist::error()},
+                                               {"skipped", msg::checklist::skipped()}};
     Rows rows;
     for (const auto& item : diagnosis.checklist) {
         rows.push_back({marks.at(status_of(item)), {names.at(item.name)}});
@@ -41,14 +47,14 @@ Rows checklist_rows(const Diagnosis& diagnosis) {
     return rows;
 }
 
-Text subject_words(const Subject& subject) {
-    const Text root = to_utf8(subject.environment.root);
-    const auto python = subject.python_version ? Text(*subject.python_version) : say("report.unknown");
-    return subject.tensorflow ? say("checklist.of", {{"env", root},
-                                                     {"package", subject.tensorflow->name},
-                                                     {"version", subject.tensorflow->version},
-                                                     {"python", python}})
-                              : say("checklist.of-none", {{"env", root}, {"python", python}});
+Text environment_words(const EnvironmentSnapshot& snapshot) {
+    const Text root = to_utf8(snapshot.environment.root);
+    const auto python = snapshot.python_version ? Text(*snapshot.python_version) : msg::report::unknown();
+    return snapshot.tensorflow ? msg::checklist::of({.env = root,
+                                                     .package = snapshot.tensorflow->name,
+                                                     .python = python,
+                                                     .version = snapshot.tensorflow->version})
+                               : msg::checklist::of_none({.env = root, .python = python});
 }
 
 /// Only these, since any other may hold a secret.
@@ -69,6 +75,10 @@ Table variables_table() {
     return table;
 }
 
+std::vector<std::pair<std::string, std::string>> loaded_libraries(const EnvironmentSnapshot& snapshot) {
+    return snapshot.libraries.value_or(LibraryFacts()).loaded;
+}
+
 Chart count_chart(const Text& title, const std::map<std::string, size_t>& counts) {
     Chart chart{title};
     for (const auto& [name, count] : counts) {
@@ -79,18 +89,19 @@ Chart count_chart(const Text& title, const std::map<std::string, size_t>& counts
 
 /// A stray folder among them is how two CUDAs, or two C++ runtimes, come to be mixed.
 std::vector<Chart> doctor_charts(const Examined& examined) {
-    const auto& [subject, diagnosis] = examined;
+    const auto& [snapshot, diagnosis] = examined;
     std::map<std::string, size_t> libraries;
-    for (const auto& [name, path] : diagnosis.libraries) {
+    for (const auto& [name, path] : loaded_libraries(snapshot)) {
         const auto file = to_path(path);
-        ++libraries[to_utf8(subject.holds(file) ? subject.environment.root : file.parent_path())];
+        ++libraries[to_utf8(is_inside(file, snapshot.environment.root) ? snapshot.environment.root
+                                                                       : file.parent_path())];
     }
     std::map<std::string, size_t> packages;
-    for (const auto& distribution : subject.distributions) {
-        ++packages[to_utf8(distribution.site())];
+    for (const auto& distribution : snapshot.packages) {
+        ++packages[to_utf8(distribution.site)];
     }
-    std::vector charts = {count_chart(say("page.libraries-by-folder"), libraries),
-                          count_chart(say("page.packages-by-folder"), packages)};
+    std::vector charts = {count_chart(msg::page::libraries_by_folder(), libraries),
+                          count_chart(msg::page::packages_by_folder(), packages)};
     std::erase_if(charts, [](const Chart& chart) { return chart.bars.empty(); });
     return charts;
 }
@@ -98,49 +109,49 @@ std::vector<Chart> doctor_charts(const Examined& examined) {
 }  // namespace
 
 Page examination_page(const Examined& examined, const Findings& findings, const Machine& machine) {
-    const auto& [subject, diagnosis] = examined;
+    const auto& [snapshot, diagnosis] = examined;
     Table packages;
-    for (const auto& distribution : subject.distributions) {
+    for (const auto& distribution : snapshot.packages) {
         packages.rows.push_back({distribution.name + "==" + distribution.version.text()});
-        if (!subject.holds(distribution.site())) {
-            packages.rows.back().emplace_back(to_utf8(distribution.site()));
+        if (!distribution.is_in_environment) {
+            packages.rows.back().emplace_back(to_utf8(distribution.site));
         }
     }
     Table libraries;
-    for (const auto& [name, path] : diagnosis.libraries) {
+    for (const auto& [name, path] : loaded_libraries(snapshot)) {
         libraries.rows.push_back({name, path});
     }
     return {"tensorup doctor",
-            {{.title = say("page.environment"), .lines = {subject_words(subject)}},
+            {{.title = msg::page::environment(), .lines = {environment_words(snapshot)}},
              findings_section(findings),
-             {.title = say("page.checks"), .rows = checklist_rows(diagnosis), .charts = doctor_charts(examined)},
-             {say("page.machine"), machine_rows(machine)},
-             {.title = say("page.packages"), .table = packages, .folded = true},
-             {.title = say("page.libraries"), .table = libraries, .folded = true},
-             {.title = say("page.variables"), .table = variables_table(), .folded = true}}};
+             {.title = msg::page::checks(), .rows = checklist_rows(diagnosis), .charts = doctor_charts(examined)},
+             {msg::page::machine(), machine_rows(machine)},
+             {.title = msg::page::packages(), .table = packages, .folded = true},
+             {.title = msg::page::libraries(), .table = libraries, .folded = true},
+             {.title = msg::page::variables(), .table = variables_table(), .folded = true}}};
 }
 
 std::string examination_text(const Examined& examined, const TextReport& text) {
-    const auto& [subject, diagnosis] = examined;
-    auto lines = text.line(subject_words(subject));
+    const auto& [snapshot, diagnosis] = examined;
+    auto lines = text.line(environment_words(snapshot));
     for (const auto& [mark, name] : checklist_rows(diagnosis)) {
         lines += "  " + text.row(mark, name);
     }
     const auto findings = diagnosis.findings();
     lines += text.findings(findings);
-    if (has_error(findings) || !subject.tensorflow) {
+    if (has_error(findings) || !snapshot.tensorflow) {
         return lines;
     }
-    return lines + text.line(was_imported(diagnosis) ? say("checklist.imports") : say("checklist.clean"));
+    return lines + text.line(was_imported(diagnosis) ? msg::checklist::imports() : msg::checklist::clean());
 }
 
 std::string examination_json(const Examined& examined, const std::optional<Installation>& repair,
                              const Findings& findings, const JsonReport& json) {
-    const auto& [subject, diagnosis] = examined;
-    Json body = {{"env", to_utf8(subject.environment.root)},
-                 {"package", subject.tensorflow ? Json(subject.tensorflow->name) : Json()},
-                 {"tensorflow", subject.tensorflow ? Json(subject.tensorflow->version.text()) : Json()},
-                 {"python", subject.python_version ? Json(subject.python_version->text()) : Json()},
+    const auto& [snapshot, diagnosis] = examined;
+    Json body = {{"env", to_utf8(snapshot.environment.root)},
+                 {"package", snapshot.tensorflow ? Json(snapshot.tensorflow->name) : Json()},
+                 {"tensorflow", snapshot.tensorflow ? Json(snapshot.tensorflow->version.text()) : Json()},
+                 {"python", snapshot.python_version ? Json(snapshot.python_version->text()) : Json()},
                  {"checks", Json::array()},
                  {"libraries", Json::array()},
                  {"import_tried", was_imported(diagnosis)},
@@ -149,7 +160,7 @@ std::string examination_json(const Examined& examined, const std::optional<Insta
     for (const auto& item : diagnosis.checklist) {
         body["checks"].push_back({{"name", item.name}, {"status", status_of(item)}});
     }
-    for (const auto& [name, path] : diagnosis.libraries) {
+    for (const auto& [name, path] : loaded_libraries(snapshot)) {
         body["libraries"].push_back({{"name", name}, {"path", path}});
     }
     return json.of(body, findings);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "jobs/doctor/doctor.h"
+#include "env/examine.h"
+#include "env/install/install.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
 

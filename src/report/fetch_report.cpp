@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/decode.h"
+#include "messages/cache.h"
+#include "messages/fetched.h"
 
 namespace tensorup {
 namespace {
@@ -15,14 +17,16 @@ std::string archive_lines(const FetchOutcome& outcome, bool verbose, const TextR
     std::string lines;
     for (const auto& item : outcome.archives) {
         const auto& archive = item.archive;
-        const auto state =
-            item.is_here() ? say("fetched.here")
-                           : (item.state == ArchiveState::missing ? say("fetched.missing") : say("fetched.on-demand"));
+        const auto state = item.is_here() ? msg::fetched::here()
+                                          : (item.state == ArchiveState::missing ? msg::fetched::missing()
+                                                                                 : msg::fetched::on_demand());
         lines += text.row(
             state,
             {printable_utf8(fmt::format("{:<36} {}", archive.name, verbose ? archive.sha256 : archive.urls.back()))});
-        for (const auto& detail : verbose ? split(archive.place + "\n" + join(archive.urls, "\n"), "\n") : Strings()) {
-            lines += text.line(printable_utf8(detail), std::string(12, ' '));
+        if (verbose) {
+            for (const auto& detail : split(archive.place + "\n" + join(archive.urls, "\n"), "\n")) {
+                lines += text.line(printable_utf8(detail), std::string(12, ' '));
+            }
         }
     }
     return lines;
@@ -33,7 +37,7 @@ std::string unresolved_lines(const FetchOutcome& outcome, bool verbose, const Te
     if (outcome.unresolved.empty() || (outcome.confirmed == true && !verbose)) {
         return "";
     }
-    auto lines = text.line(say("fetched.unresolved"));
+    auto lines = text.line(msg::fetched::unresolved());
     constexpr size_t most_waiting = 3;
     size_t waiting = 0;
     for (const auto& item : outcome.unresolved) {
@@ -41,14 +45,14 @@ std::string unresolved_lines(const FetchOutcome& outcome, bool verbose, const Te
             const auto name = printable_utf8(item.name);
             const bool with_place =
                 !item.place.empty() && item.place != item.name && (verbose || item.kind != Unresolved::Kind::waiting);
-            lines += text.line(
-                with_place ? say("fetched.item-at", {{"name", name}, {"place", item.place}, {"reason", item.reason}})
-                           : say("fetched.item", {{"name", name}, {"reason", item.reason}}),
-                "  ");
+            lines +=
+                text.line(with_place ? msg::fetched::item_at({.name = name, .place = item.place, .reason = item.reason})
+                                     : msg::fetched::item({.name = name, .reason = item.reason}),
+                          "  ");
         }
     }
     if (waiting > most_waiting) {
-        lines += text.line(say("fetched.more-waiting", {{"count", waiting - most_waiting}}), "  ");
+        lines += text.line(msg::fetched::more_waiting({.count = waiting - most_waiting}), "  ");
     }
     return printable_utf8(lines);
 }
@@ -67,20 +71,20 @@ Text archive_summary(const FetchOptions& options, const FetchOutcome& outcome) {
     const auto wanted = outcome.archives.size() - count[ArchiveState::on_demand];
     const auto here = wanted - count[ArchiveState::missing];
     if (options.list_only) {
-        return say("fetched.listed", {{"count", wanted}, {"here", here}});
+        return msg::fetched::listed({.count = wanted, .here = here});
     }
-    return say(
-        "fetched.summary",
-        {{"here", here}, {"count", wanted}, {"size", size_words(bytes)}, {"new", here - count[ArchiveState::cached]}});
+    return msg::fetched::summary(
+        {.count = wanted, .here = here, .new_ = here - count[ArchiveState::cached], .size = size_words(bytes)});
 }
 
 }  // namespace
 
 Text size_words(uint64_t bytes) {
     const auto megabytes = static_cast<double>(bytes) / (1U << 20U);
-    return megabytes >= 1000
-               ? fmt::format("{:.1f} GB", megabytes / 1024)
-               : (megabytes >= 1 ? fmt::format("{:.1f} MB", megabytes) : fmt::format("{} KB", (bytes + 1023) >> 10U));
+    if (megabytes >= 1000) {
+        return fmt::format("{:.1f} GB", megabytes / 1024);
+    }
+    return megabytes >= 1 ? fmt::format("{:.1f} MB", megabytes) : fmt::format("{} KB", (bytes + 1023) >> 10U);
 }
 
 Findings fold_failed_downloads(const Findings& findings) {
@@ -94,17 +98,17 @@ Findings fold_failed_downloads(const Findings& findings) {
         };
         const auto count = std::count_if(findings.begin(), findings.end(), is_alike);
         const auto place = std::count_if(findings.begin(), at, is_alike);
-        const bool is_download = at->cause == cause::download_failed || at->cause == cause::checksum_mismatch;
+        const bool is_download = is_download_fault(at->cause);
         if (!is_download || !is_alike(*at) || count <= most_unfolded || place < kept_whole) {
             folded.push_back(*at);
         } else if (place == kept_whole) {
-            Finding rest{at->cause, at->severity, say("fetched.more-failed", {{"count", count - kept_whole}})};
+            Finding rest{at->cause, at->severity, msg::fetched::more_failed({.count = count - kept_whole})};
             for (auto other = at; other != findings.end() && std::ssize(rest.evidence) < most_lines; ++other) {
                 if (is_alike(*other)) {
                     rest.evidence.push_back(other->evidence.back());
                 }
             }
-            folded.push_back(rest.with_fix(say("fetched.more-failed-fix")));
+            folded.push_back(rest.with_fix(msg::fetched::more_failed_fix()));
         }
     }
     return folded;
@@ -121,28 +125,30 @@ std::string fetch_text(const FetchOptions& options, const FetchOutcome& outcome,
     lines += text.findings(verbose ? outcome.findings : fold_failed_downloads(outcome.findings));
     const auto add = [&](bool applies, const Text& line) { lines += applies ? text.line(line) : ""; };
     add(!outcome.archives.empty() || !options.checkout.empty(), archive_summary(options, outcome));
-    add(counted(ArchiveState::repaired) > 0, say("fetched.repaired", {{"count", counted(ArchiveState::repaired)}}));
-    add(counted(ArchiveState::on_demand) > 0, say("fetched.left", {{"count", counted(ArchiveState::on_demand)}}));
+    add(counted(ArchiveState::repaired) > 0, msg::fetched::repaired({.count = counted(ArchiveState::repaired)}));
+    add(counted(ArchiveState::on_demand) > 0, msg::fetched::left({.count = counted(ArchiveState::on_demand)}));
     if (options.list_only) {
         return lines;
     }
-    add(!options.source.empty(), say("fetched.source", {{"path", to_utf8(absolute_path(options.checkout))}}));
+    add(!options.source.empty(), msg::fetched::source({.path = to_utf8(absolute_path(options.checkout))}));
     add(!outcome.wheels.empty(),
-        say("fetched.wheels", {{"count", outcome.wheels.size()}, {"path", to_utf8(cache.own("wheels"))}}));
-    add(!outcome.bazel.empty(), say("fetched.bazel", {{"version", outcome.bazel_version.value_or(Version())},
-                                                      {"path", to_utf8(outcome.bazel)}}));
-    add(outcome.confirmed == true, say("fetched.confirmed"));
-    add(!outcome.confirmed && !options.checkout.empty() && !has_error(outcome.findings), say("fetched.not-asked"));
-    add(outcome.bundled, say("fetched.bundled", {{"path", to_utf8(options.bundle)}}));
+        msg::fetched::wheels({.count = outcome.wheels.size(), .path = to_utf8(cache.own("wheels"))}));
+    add(!outcome.bazel.empty(),
+        msg::fetched::bazel({.path = to_utf8(outcome.bazel), .version = outcome.bazel_version.value_or(Version())}));
+    add(outcome.confirmed == true, msg::fetched::confirmed());
+    add(!outcome.confirmed && !options.checkout.empty() && !has_error(outcome.findings), msg::fetched::not_asked());
+    add(outcome.bundled, msg::fetched::bundled({.path = to_utf8(options.bundle)}));
     if (has_error(outcome.findings)) {
-        add(counted(ArchiveState::missing) > 0, say("fetched.go-on"));
+        add(counted(ArchiveState::missing) > 0, msg::fetched::go_on());
     } else if (!outcome.archives.empty() && !outcome.bundled) {
         auto flags = options.bazel_flags;
         append(flags, outcome.bazel_flags);
         for (auto& flag : flags) {
-            flag = contains(flag, " ") ? fmt::format("\"{}\"", flag) : flag;
+            if (contains(flag, " ")) {
+                flag = fmt::format("\"{}\"", flag);
+            }
         }
-        lines += text.line(say("fetched.flags")) + text.line(join(flags, " "), "  ");
+        lines += text.line(msg::fetched::flags()) + text.line(join(flags, " "), "  ");
     }
     return lines;
 }
@@ -189,19 +195,18 @@ std::string fetch_json(const FetchOptions& options, const FetchOutcome& outcome,
 }
 
 std::string cache_text(const std::vector<CachePart>& parts, const fs::path& root, const TextReport& text) {
-    const std::map<std::string, Text> names = {{"downloads", say("cache.downloads")}, {"partial", say("cache.partial")},
-                                               {"builds", say("cache.builds")},       {"bazel", say("cache.bazel")},
-                                               {"indexes", say("cache.indexes")},     {"tools", say("cache.tools")}};
+    const std::map<std::string, Text> names = {
+        {"downloads", msg::cache::downloads()}, {"partial", msg::cache::partial()}, {"builds", msg::cache::builds()},
+        {"bazel", msg::cache::bazel()},         {"indexes", msg::cache::indexes()}, {"tools", msg::cache::tools()}};
     std::string lines;
     uint64_t bytes = 0;
     for (const auto& part : parts) {
-        const auto what =
-            names.contains(part.name) ? names.at(part.name) : say("cache.installer", {{"name", part.name}});
-        lines += "  " + text.row(size_words(part.bytes), {say("cache.part", {{"what", what}, {"count", part.files}})});
+        const auto what = names.contains(part.name) ? names.at(part.name) : msg::cache::installer({.name = part.name});
+        lines += "  " + text.row(size_words(part.bytes), {msg::cache::part({.count = part.files, .what = what})});
         bytes += part.bytes;
     }
-    return text.line(parts.empty() ? say("cache.empty", {{"path", to_utf8(root)}})
-                                   : say("cache.total", {{"path", to_utf8(root)}, {"size", size_words(bytes)}})) +
+    return text.line(parts.empty() ? msg::cache::empty({.path = to_utf8(root)})
+                                   : msg::cache::total({.path = to_utf8(root), .size = size_words(bytes)})) +
            lines;
 }
 

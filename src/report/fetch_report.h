@@ -1,9 +1,9 @@
 #pragma once
 
-#include "jobs/fetch/cache_gc.h"
-#include "jobs/fetch/fetch.h"
+#include "commands/cache/cache_gc.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "source/fetch/fetch.h"
 
 namespace tensorup {
 

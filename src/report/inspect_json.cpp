@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "diagnose/gpu_code.h"
-#include "jobs/inspect/requirements.h"
+#include "compat/gpu_code.h"
+#include "inspection/binary_needs.h"
 
 namespace tensorup {
 namespace {
@@ -27,7 +27,7 @@ Json gpu_targets_json(const std::vector<GpuTargets>& sets) {
     return json;
 }
 
-Json runtime_and_cpu_json(const Requirements& needs) {
+Json runtime_and_cpu_json(const BinaryNeeds& needs) {
     return {{"glibc", version_or_null(needs.glibc)},   {"glibcxx", version_or_null(needs.glibcxx)},
             {"cxxabi", version_or_null(needs.cxxabi)}, {"vc_runtime", version_or_null(needs.vc_runtime)},
             {"cpu_requires", needs.cpu_requires},      {"cpu_dispatches", needs.cpu_dispatches}};
@@ -55,7 +55,7 @@ Json inspected_binary_json(const InspectedBinary& binary, const OwnLibraries& ow
                  {"delayed", delayed},
                  {"mentions", binary.mentions},
                  {"linker", version_or_null(binary.binary.linker)}};
-    json.update(runtime_and_cpu_json(requirements_of(binary, own)));
+    json.update(runtime_and_cpu_json(needs_of(binary, own)));
     json.update(gpu_targets_json(binary.gpu));
     auto& sets = json["fatbins"] = Json::array();
     for (const auto& set : binary.gpu) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/inspect/inspection.h"
+#include "inspection/inspection.h"
 #include "report/json_report.h"
 
 namespace tensorup {

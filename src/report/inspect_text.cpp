@@ -1,7 +1,9 @@
 #include "report/inspect_text.h"
 
-#include "diagnose/gpu_code.h"
-#include "jobs/inspect/requirements.h"
+#include "compat/gpu_code.h"
+#include "inspection/binary_needs.h"
+#include "messages/inspect.h"
+#include "messages/report.h"
 
 namespace tensorup {
 namespace {
@@ -12,35 +14,36 @@ class InspectionWriter {
 
     std::string package(const Inspection& inspection) const {
         const auto& use = inspection.cuda;
-        return report_.row(say("report.system"), {system(*inspection.format, inspection.arch)}) +
-               names(say("report.pythons"), split(inspection.python_abi, ".")) +
+        return report_.row(msg::report::system(), {system(*inspection.format, inspection.arch)}) +
+               names(msg::report::pythons(), split(inspection.python_abi, ".")) +
                requirements(inspection.needs, use.run_time, inspection.arch) +
-               loaded_version(say("inspect.cuda"), use.cuda, use.built_with) +
-               loaded_version(say("inspect.cudnn"), use.cudnn, use.cudnn_built_with) + gpu_code(inspection.gpu);
+               loaded_version(msg::inspect::cuda(), use.cuda, use.built_with) +
+               loaded_version(msg::inspect::cudnn(), use.cudnn, use.cudnn_built_with) + gpu_code(inspection.gpu);
     }
 
     std::string binary(const InspectedBinary& binary, const OwnLibraries& own) const {
-        auto needs = requirements_of(binary, own);
+        auto needs = needs_of(binary, own);
         needs.linked.clear();
         needs.delayed.clear();
         for (const auto& import : binary.binary.imports) {
             (import.delayed ? needs.delayed : needs.linked).push_back(import.library);
         }
         needs.mentioned = binary.mentions;
-        const auto role = binary.role == Role::core   ? say("inspect.core")
-                          : binary.role == Role::part ? say("inspect.part")
-                                                      : say("inspect.optional");
+        const auto role = binary.role == Role::core   ? msg::inspect::core()
+                          : binary.role == Role::part ? msg::inspect::part()
+                                                      : msg::inspect::optional();
         std::vector<Text> sets;
         for (const auto& set : binary.gpu) {
-            sets.push_back(say("inspect.fatbins", {{"count", set.fatbins}, {"targets", targets({set})}}));
+            sets.push_back(msg::inspect::fatbins({.count = set.fatbins, .targets = targets({set})}));
         }
         const auto rows = requirements(needs, {}, binary.binary.arch) + report_.row("", binary.cpu.evidence) +
-                          report_.row(say("report.gpus"), sets);
-        auto text = report_.line(
-            say("inspect.binary",
-                {{"path", binary.path}, {"system", system(binary.binary.format, binary.binary.arch)}, {"role", role}}));
+                          report_.row(msg::report::gpus(), sets);
+        auto text = report_.line(msg::inspect::binary(
+            {.path = binary.path, .role = role, .system = system(binary.binary.format, binary.binary.arch)}));
         for (const auto& line : split_lines(rows)) {
-            text += line.empty() ? "" : "  " + line + "\n";
+            if (!line.empty()) {
+                text += "  " + line + "\n";
+            }
         }
         return text;
     }
@@ -55,12 +58,11 @@ class InspectionWriter {
     }
 
     static Text list_or_none(const Strings& words) {
-        return words.empty() ? say("report.none") : Text(join(words, " "));
+        return words.empty() ? msg::report::none() : Text(join(words, " "));
     }
 
     static Text targets(const std::vector<GpuTargets>& sets) {
-        return say("inspect.targets",
-                   {{"sass", list_or_none(sass_names(sets))}, {"ptx", list_or_none(ptx_names(sets))}});
+        return msg::inspect::targets({.ptx = list_or_none(ptx_names(sets)), .sass = list_or_none(sass_names(sets))});
     }
 
     /// Wrapped, and cut after `most_lines` unless verbose.
@@ -72,45 +74,45 @@ class InspectionWriter {
             } else if (verbose_ || lines.size() < most_lines) {
                 lines.emplace_back(words[i]);
             } else {
-                lines.back() = say("inspect.cut", {{"names", lines.back()}, {"count", words.size() - i}});
+                lines.back() = msg::inspect::cut({.count = words.size() - i, .names = lines.back()});
                 break;
             }
         }
         return report_.row(label, lines);
     }
 
-    static std::vector<Text> runtimes(const Requirements& needs) {
+    static std::vector<Text> runtimes(const BinaryNeeds& needs) {
         std::vector<Text> lines;
         if (needs.glibc) {
-            lines.push_back(say("inspect.glibc", {{"version", *needs.glibc}}));
+            lines.push_back(msg::inspect::glibc({.version = *needs.glibc}));
         }
         if (needs.glibcxx) {
             const auto gcc = first_gcc_with(*needs.glibcxx);
-            lines.push_back(gcc ? say("inspect.libstdcxx-of", {{"version", *needs.glibcxx}, {"gcc", *gcc}})
-                                : say("inspect.libstdcxx", {{"version", *needs.glibcxx}}));
+            lines.push_back(gcc ? msg::inspect::libstdcxx_of({.gcc = *gcc, .version = *needs.glibcxx})
+                                : msg::inspect::libstdcxx({.version = *needs.glibcxx}));
         }
         if (needs.vc_runtime) {
-            lines.push_back(say("inspect.vc-runtime", {{"version", *needs.vc_runtime}}));
+            lines.push_back(msg::inspect::vc_runtime({.version = *needs.vc_runtime}));
         }
         return lines;
     }
 
-    std::string requirements(const Requirements& needs, const Strings& run_time, const std::string& arch) const {
+    std::string requirements(const BinaryNeeds& needs, const Strings& run_time, const std::string& arch) const {
         auto linked = needs.linked;
         std::erase_if(linked,
                       [&](const std::string& name) { return !verbose_ && lower(name).starts_with("api-ms-win-"); });
         std::vector<Text> cpu;
         if (arch == "x86_64") {
             cpu.push_back(needs.cpu_requires.empty()
-                              ? say("inspect.cpu-baseline")
-                              : say("inspect.cpu-requires", {{"features", feature_words(needs.cpu_requires)}}));
+                              ? msg::inspect::cpu_baseline()
+                              : msg::inspect::cpu_requires({.features = feature_words(needs.cpu_requires)}));
         }
         if (!needs.cpu_dispatches.empty()) {
-            cpu.push_back(say("inspect.cpu-dispatches", {{"features", feature_words(needs.cpu_dispatches)}}));
+            cpu.push_back(msg::inspect::cpu_dispatches({.features = feature_words(needs.cpu_dispatches)}));
         }
-        return report_.row(say("inspect.runtime"), runtimes(needs)) + names(say("inspect.links"), linked) +
-               names(say("inspect.delays"), needs.delayed) + names(say("inspect.opens"), run_time) +
-               names(say("inspect.names"), needs.mentioned, 1) + report_.row(say("report.cpu"), cpu);
+        return report_.row(msg::inspect::runtime(), runtimes(needs)) + names(msg::inspect::links(), linked) +
+               names(msg::inspect::delays(), needs.delayed) + names(msg::inspect::opens(), run_time) +
+               names(msg::inspect::names(), needs.mentioned, 1) + report_.row(msg::report::cpu(), cpu);
     }
 
     std::string loaded_version(const Text& label, const std::optional<Version>& loaded,
@@ -118,13 +120,13 @@ class InspectionWriter {
         if (!loaded) {
             return "";
         }
-        return report_.row(
-            label, {built && built != loaded ? say("inspect.built-with", {{"loaded", *loaded}, {"built", *built}})
-                                             : Text(*loaded)});
+        return report_.row(label,
+                           {built && built != loaded ? msg::inspect::built_with({.built = *built, .loaded = *loaded})
+                                                     : Text(*loaded)});
     }
 
     std::string gpu_code(const std::vector<GpuTargets>& sets) const {
-        return sets.empty() ? "" : report_.row(say("report.gpus"), {targets(sets)});
+        return sets.empty() ? "" : report_.row(msg::report::gpus(), {targets(sets)});
     }
 
     const TextReport& report_;
@@ -133,14 +135,14 @@ class InspectionWriter {
 
 Text inspection_verdict(const Findings& findings) {
     const auto any = [&](auto test) { return std::any_of(findings.begin(), findings.end(), test); };
-    if (any([](const Finding& f) { return f.cause == cause::bad_input; })) {
-        return say("inspect.unreadable");
+    if (any([](const Finding& f) { return f.cause == Cause::bad_input; })) {
+        return msg::inspect::unreadable();
     }
     if (has_error(findings)) {
-        return say("inspect.misfit");
+        return msg::inspect::misfit();
     }
-    return any([](const Finding& f) { return f.severity == Severity::warning; }) ? say("inspect.fits-with-limits")
-                                                                                 : say("inspect.fits");
+    return any([](const Finding& f) { return f.severity == Severity::warning; }) ? msg::inspect::fits_with_limits()
+                                                                                 : msg::inspect::fits();
 }
 
 }  // namespace
@@ -148,7 +150,7 @@ Text inspection_verdict(const Findings& findings) {
 std::string inspection_text(const Inspection& inspection, const Findings& findings, bool verbose,
                             const TextReport& report) {
     if (!inspection.format) {
-        return (has_error(findings) ? "" : report.line(say("inspect.no-binaries", {{"name", inspection.name}}))) +
+        return (has_error(findings) ? "" : report.line(msg::inspect::no_binaries({.name = inspection.name}))) +
                report.findings(findings);
     }
     const InspectionWriter writer(report, verbose);
@@ -160,10 +162,10 @@ std::string inspection_text(const Inspection& inspection, const Findings& findin
     }
     const auto core =
         std::count_if(binaries.begin(), binaries.end(), [](const auto& b) { return b.role == Role::core; });
-    text += report.line(
-        binaries.size() == 1 ? Text(inspection.name)
-        : core == 0          ? say("inspect.libraries", {{"name", inspection.name}, {"count", binaries.size()}})
-                    : say("inspect.package", {{"name", inspection.name}, {"count", binaries.size()}, {"core", core}}));
+    text += report.line(binaries.size() == 1 ? Text(inspection.name)
+                        : core == 0
+                            ? msg::inspect::libraries({.count = binaries.size(), .name = inspection.name})
+                            : msg::inspect::package({.core = core, .count = binaries.size(), .name = inspection.name}));
     return text + writer.package(inspection) + report.line(inspection_verdict(findings)) + report.findings(findings);
 }
 

@@ -31,7 +31,7 @@ Json finding_json(const Finding& finding, const Messages& messages) {
     for (const auto& [text, line] : finding.evidence) {
         evidence.push_back({{"text", messages.render(text)}, {"line", line ? Json(*line) : Json()}});
     }
-    return {{"cause", finding.cause},
+    return {{"cause", cause_name(finding.cause)},
             {"severity", severity_name(finding.severity)},
             {"summary", messages.render(finding.summary)},
             {"evidence", evidence},

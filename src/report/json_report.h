@@ -1,7 +1,7 @@
 #pragma once
 
 #include "catalog/messages.h"
-#include "jobs/install/install.h"
+#include "env/install/install.h"
 #include "machine/machine_json.h"
 
 namespace tensorup {

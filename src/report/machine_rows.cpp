@@ -1,12 +1,13 @@
 #include "report/machine_rows.h"
 
 #include <fmt/core.h>
+#include "messages/report.h"
 
 namespace tensorup {
 namespace {
 
 Text unknown() {
-    return say("report.unknown");
+    return msg::report::unknown();
 }
 
 template <class T>
@@ -21,7 +22,7 @@ Text gigabytes(const std::optional<long long>& megabytes) {
 template <class T, class Describe>
 std::vector<Text> listed(const std::optional<std::vector<T>>& items, Describe describe) {
     if (!items || items->empty()) {
-        return {items ? say("report.none") : unknown()};
+        return {items ? msg::report::none() : unknown()};
     }
     std::vector<Text> lines;
     std::transform(items->begin(), items->end(), std::back_inserter(lines), describe);
@@ -29,8 +30,8 @@ std::vector<Text> listed(const std::optional<std::vector<T>>& items, Describe de
 }
 
 Text gpu_line(const Gpu& gpu) {
-    const auto words = say("report.gpu", {{"name", gpu.name}, {"capability", or_unknown(gpu.capability)}});
-    return gpu.memory_mb ? say("report.and", {{"first", words}, {"second", gigabytes(gpu.memory_mb)}}) : words;
+    const auto words = msg::report::gpu({.capability = or_unknown(gpu.capability), .name = gpu.name});
+    return gpu.memory_mb ? msg::report::and_({.first = words, .second = gigabytes(gpu.memory_mb)}) : words;
 }
 
 Text python_line(const Python& python) {
@@ -44,11 +45,14 @@ Text tool_line(const Tool& tool) {
 }
 
 Text on_or_off(const std::optional<bool>& flag) {
-    return !flag ? unknown() : (*flag ? say("report.on") : say("report.off"));
+    if (!flag) {
+        return unknown();
+    }
+    return *flag ? msg::report::on() : msg::report::off();
 }
 
 Text fact_words(const Fact<Version>& fact) {
-    return fact.is_absent() ? say("report.none") : or_unknown(fact.value);
+    return fact.is_absent() ? msg::report::none() : or_unknown(fact.value);
 }
 
 std::vector<Text> windows_lines(const WindowsFacts& windows) {
@@ -56,43 +60,45 @@ std::vector<Text> windows_lines(const WindowsFacts& windows) {
         return {};
     }
     const auto& wsl2 = windows.wsl2;
-    return {say("report.vc-runtime", {{"version", fact_words(windows.vc_runtime)}}),
-            say("report.rights", {{"paths", on_or_off(windows.long_paths)}, {"links", on_or_off(windows.symlinks)}}),
-            say("report.wsl2",
-                {{"names", !wsl2 ? unknown() : (wsl2->empty() ? say("report.none") : Text(join(*wsl2, ", ")))}})};
+    return {msg::report::vc_runtime({.version = fact_words(windows.vc_runtime)}),
+            msg::report::rights({.links = on_or_off(windows.symlinks), .paths = on_or_off(windows.long_paths)}),
+            msg::report::wsl2(
+                {.names = !wsl2 ? unknown() : (wsl2->empty() ? msg::report::none() : Text(join(*wsl2, ", ")))})};
 }
 
 std::string system_words(const Machine& machine) {
     auto system = join({machine.os_kind, machine.os_version, machine.arch}, " ");
-    system += machine.glibc.value ? ", glibc " + machine.glibc.value->text() : "";
+    if (machine.glibc.value) {
+        system += ", glibc " + machine.glibc.value->text();
+    }
     return system + (machine.wsl == true ? ", WSL" : "");
 }
 
 Text cpu_words(const Machine& machine) {
-    return say("report.threads", {{"name", machine.cpu_name}, {"threads", or_unknown(machine.threads)}});
+    return msg::report::threads({.name = machine.cpu_name, .threads = or_unknown(machine.threads)});
 }
 
 }  // namespace
 
 Rows machine_rows(const Machine& machine) {
     const auto& features = machine.cpu_features;
-    return {{say("report.system"), {system_words(machine)}},
-            {say("report.cpu"), {cpu_words(machine), features ? Text(join(*features, " ")) : unknown()}},
-            {say("report.memory"), {gigabytes(machine.memory_mb)}},
-            {say("report.disk"), {say("report.free", {{"size", gigabytes(machine.disk_free_mb)}})}},
-            {say("report.gpus"), listed(machine.gpus, gpu_line)},
-            {say("report.driver"), {fact_words(machine.driver)}},
-            {say("report.windows"), windows_lines(machine.windows)},
-            {say("report.pythons"), listed(machine.pythons, python_line)},
-            {say("report.tools"), listed(machine.tools, tool_line)}};
+    return {{msg::report::system(), {system_words(machine)}},
+            {msg::report::cpu(), {cpu_words(machine), features ? Text(join(*features, " ")) : unknown()}},
+            {msg::report::memory(), {gigabytes(machine.memory_mb)}},
+            {msg::report::disk(), {msg::report::free({.size = gigabytes(machine.disk_free_mb)})}},
+            {msg::report::gpus(), listed(machine.gpus, gpu_line)},
+            {msg::report::driver(), {fact_words(machine.driver)}},
+            {msg::report::windows(), windows_lines(machine.windows)},
+            {msg::report::pythons(), listed(machine.pythons, python_line)},
+            {msg::report::tools(), listed(machine.tools, tool_line)}};
 }
 
 Rows brief_machine_rows(const Machine& machine) {
     const bool no_gpu = machine.gpus && machine.gpus->empty();
-    return {{say("report.system"), {system_words(machine)}},
-            {say("report.cpu"), {cpu_words(machine)}},
-            {say("report.gpus"), listed(machine.gpus, gpu_line)},
-            {say("report.driver"), no_gpu ? std::vector<Text>() : std::vector{fact_words(machine.driver)}}};
+    return {{msg::report::system(), {system_words(machine)}},
+            {msg::report::cpu(), {cpu_words(machine)}},
+            {msg::report::gpus(), listed(machine.gpus, gpu_line)},
+            {msg::report::driver(), no_gpu ? std::vector<Text>() : std::vector{fact_words(machine.driver)}}};
 }
 
 }  // namespace tensorup

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/finding.h"
+#include "messages/page.h"
 #include "report/layout.h"
 
 namespace tensorup {
@@ -43,8 +44,8 @@ struct Page {
 };
 
 inline Section findings_section(const Findings& findings) {
-    return {.title = say("page.findings"),
-            .lines = findings.empty() ? std::vector{say("page.no-findings")} : std::vector<Text>(),
+    return {.title = msg::page::findings(),
+            .lines = findings.empty() ? std::vector{msg::page::no_findings()} : std::vector<Text>(),
             .findings = findings};
 }
 

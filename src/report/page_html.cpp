@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "messages/page.h"
+#include "messages/report.h"
 #include "report/text_report.h"
 
 namespace tensorup {
@@ -21,7 +23,7 @@ th { white-space: nowrap } td { white-space: pre-wrap } thead th { border-bottom
 .wide { overflow-x: auto } .wide td { white-space: nowrap }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 pre { margin: .4rem 0; padding: .4rem .6rem; background: #8882; white-space: pre-wrap; font-size: .85rem }
-article { margin: .7rem 0; padding: .1rem .8rem; border-left: 4px solid } article code { opacity: .7 }
+article { margin: .7rem 0; padding: .1rem .8rem; border-left: 4px solid } code { background: #8882; padding: 0 .2em }
 .error { border-color: #d55e00 } .warning { border-color: #e69f00 } .note { border-color: #56b4e9 }
 figure { margin: 1.2rem 0; break-inside: avoid } figcaption { font-weight: 600; margin-bottom: .3rem }
 .bars { display: grid; grid-template-columns: fit-content(45%) 1fr auto; gap: .2rem .7rem; align-items: center }
@@ -36,8 +38,13 @@ class HtmlWriter {
 
     /// The only way by which words get into the page. They never go into an attribute.
     std::string words(const Text& text) const {
-        auto escaped = replace_all(messages_.render(text), "&", "&amp;");
-        return replace_all(replace_all(escaped, "<", "&lt;"), ">", "&gt;");
+        std::string html;
+        for (const auto& span : messages_.spans(text)) {
+            const auto escaped =
+                replace_all(replace_all(replace_all(span.text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+            html += span.is_code ? "<code>" + escaped + "</code>" : escaped;
+        }
+        return html;
     }
 
     std::string section(const Section& section) const {
@@ -63,8 +70,9 @@ class HtmlWriter {
             Strings lines;
             std::transform(values.begin(), values.end(), std::back_inserter(lines),
                            [&](const Text& value) { return words(value); });
-            html +=
-                lines.empty() ? "" : fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", words(label), join(lines, "\n"));
+            if (!lines.empty()) {
+                html += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", words(label), join(lines, "\n"));
+            }
         }
         return html.empty() ? "" : "<table>\n" + html + "</table>\n";
     }
@@ -88,14 +96,16 @@ class HtmlWriter {
     std::string finding(const Finding& finding) const {
         auto html = fmt::format("<article class=\"{}\"><p><b>{}</b> {} <code>[{}]</code></p>\n",
                                 severity_name(finding.severity), words(severity_words(finding.severity)),
-                                words(finding.summary), words(finding.cause));
+                                words(finding.summary), words(cause_name(finding.cause)));
         Strings evidence;
         for (const auto& one : finding.evidence) {
             evidence.push_back(words(one.text));
         }
-        html += evidence.empty() ? "" : "<pre>" + join(evidence, "\n") + "</pre>\n";
+        if (!evidence.empty()) {
+            html += "<pre>" + join(evidence, "\n") + "</pre>\n";
+        }
         for (const auto& fix : finding.fix) {
-            html += "<p>" + words(say("report.fix", {{"fix", fix}})) + "</p>\n";
+            html += "<p>" + words(msg::report::fix({.fix = fix})) + "</p>\n";
         }
         return html + "</article>\n";
     }
@@ -132,7 +142,9 @@ std::string page_html(const Page& page, const Messages& messages, std::string_vi
     const HtmlWriter writer(messages);
     std::string body;
     for (const auto& section : page.sections) {
-        body += section.is_empty() ? "" : writer.section(section);
+        if (!section.is_empty()) {
+            body += writer.section(section);
+        }
     }
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="{}">
@@ -152,7 +164,7 @@ std::string page_html(const Page& page, const Messages& messages, std::string_vi
 )",
                        messages.language(), generator, version, writer.words(page.title), style,
                        writer.words(page.title), body,
-                       writer.words(say("page.footer", {{"version", std::string(version)}})));
+                       writer.words(msg::page::footer({.version = std::string(version)})));
 }
 
 }  // namespace tensorup

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "messages/page.h"
 #include "report/text_report.h"
 
 namespace tensorup {
@@ -29,7 +30,7 @@ std::string page_markdown(const Page& page, const Messages& messages, std::strin
                             : fmt::format("\n### {}\n\n{}", title, fenced(lines));
         }
     }
-    return markdown + "\n" + text.line(say("page.footer", {{"version", std::string(version)}}));
+    return markdown + "\n" + text.line(msg::page::footer({.version = std::string(version)}));
 }
 
 }  // namespace tensorup

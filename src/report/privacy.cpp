@@ -103,7 +103,9 @@ Strings private_servers(Page& page) {
     Literals([&](std::string& text) {
         re2::StringPiece rest(text);
         for (std::string host; RE2::FindAndConsume(&rest, address, &host);) {
-            append(hosts, has(hosts, host) ? Strings() : Strings{host});
+            if (!has(hosts, host)) {
+                hosts.push_back(host);
+            }
         }
     }).in(page);
     std::erase_if(hosts, is_public);
@@ -148,7 +150,9 @@ Page anonymous(Page page, const Identity& identity) {
         redactor.add(R"((://(?:[^/\s]*@)?))" + RE2::QuoteMeta(server) + R"(($|[^\w.-]|\.$|\.\s))",
                      std::string("\\1") + host_mark + "\\2");
         // Tools name it without the rest of the address too. One with no dot may be any word, such as "cache".
-        append(hosts, contains(server, ".") ? Strings{server} : Strings());
+        if (contains(server, ".")) {
+            hosts.push_back(server);
+        }
     }
     // A host is often named after its user.
     redactor.add_names(hosts, host_mark);

@@ -1,19 +1,11 @@
+#include "base/decode.h"
 #include "report/text_report.h"
 
 namespace tensorup {
 namespace {
 
-/// The columns that UTF-8 takes in a terminal: two for a character from U+3000 on, which covers Chinese.
-size_t columns(std::string_view text) {
-    size_t count = 0;
-    for (const unsigned char byte : text) {
-        count += byte >= 0xE3 ? 2 : ((byte & 0xC0U) == 0x80 ? 0 : 1);
-    }
-    return count;
-}
-
 std::string padding(std::string_view text, size_t width) {
-    std::string spaces(width - std::min(width, columns(text)), ' ');
+    std::string spaces(width - std::min(width, column_width(text)), ' ');
     return spaces;
 }
 
@@ -30,7 +22,7 @@ std::string TextReport::row(const Text& label, const std::vector<Text>& values, 
 
 std::string TextReport::rows(const Rows& rows, size_t width) const {
     for (const auto& one : rows) {
-        width = std::max(width, one.values.empty() ? 0 : columns(messages_.render(one.label)) + 1);
+        width = std::max(width, one.values.empty() ? 0 : column_width(messages_.render(one.label)) + 1);
     }
     std::string text;
     for (const auto& [label, values] : rows) {
@@ -47,7 +39,7 @@ std::string TextReport::table(const Table& table) const {
     std::map<size_t, size_t> widths;
     for (const auto& cells : all) {
         for (size_t i = 0; i < cells.size(); ++i) {
-            widths[i] = std::max(widths[i], columns(messages_.render(cells[i])));
+            widths[i] = std::max(widths[i], column_width(messages_.render(cells[i])));
         }
     }
     std::string text;

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/credentials.h"
+#include "messages/explain.h"
+#include "messages/plan.h"
+#include "messages/report.h"
 #include "os/command_line.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
@@ -11,34 +14,53 @@ namespace tensorup {
 namespace {
 
 Text plan_words(const Plan& plan) {
-    const auto route = plan.route == Route::wheel   ? say("report.wheel", {{"package", plan.package}})
-                       : plan.route == Route::conda ? say("plan.from-conda")
-                                                    : say("plan.from-source");
-    return say("report.plan", {{"version", *plan.tensorflow},
-                               {"device", plan.gpu ? say("plan.on-gpu") : say("plan.on-cpu")},
-                               {"python", *plan.python},
-                               {"route", route}});
+    const auto route = plan.route == Route::wheel   ? msg::report::wheel({.package = plan.package})
+                       : plan.route == Route::conda ? msg::plan::from_conda()
+                                                    : msg::plan::from_source();
+    return msg::report::plan({.device = plan.gpu ? msg::plan::on_gpu() : msg::plan::on_cpu(),
+                              .python = *plan.python,
+                              .route = route,
+                              .version = *plan.tensorflow});
 }
 
 Text build_words(const SourceBuild& build) {
     const auto with_version = [](const std::string& name, const std::optional<Version>& version) {
         return version ? name + " " + version->text() : name;
     };
-    return say("report.build", {{"system", with_version(build.build_system, build.bazel)},
-                                {"compiler", with_version(build.compiler, build.compiler_version)},
-                                {"flags", join(build.cpu_flags, " ")},
-                                {"xla", build.xla ? say("report.on") : say("report.off")}});
+    return msg::report::build({.compiler = with_version(build.compiler, build.compiler_version),
+                               .flags = join(build.cpu_flags, " "),
+                               .system = with_version(build.build_system, build.bazel),
+                               .xla = build.xla ? msg::report::on() : msg::report::off()});
 }
 
 }  // namespace
 
 Text severity_words(Severity severity) {
-    return severity == Severity::error ? say("report.error")
-                                       : (severity == Severity::warning ? say("report.warning") : say("report.note"));
+    if (severity == Severity::error) {
+        return msg::report::error();
+    }
+    return severity == Severity::warning ? msg::report::warning() : msg::report::note();
 }
 
 std::string TextReport::line(const Text& text, std::string_view indent) const {
     return std::string(indent) + hide_passwords(messages_.render(text)) + "\n";
+}
+
+/// A command at its end gets a line of its own, from which it can be copied.
+std::string TextReport::fix_lines(const Text& fix) const {
+    auto spans = messages_.spans(msg::report::fix({.fix = fix}));
+    const auto lead = spans.size() > 1 ? std::string(trim(spans[spans.size() - 2].text)) : "";
+    if (!spans.back().is_code || (!lead.ends_with(':') && !lead.ends_with("："))) {
+        return line(msg::report::fix({.fix = fix}), "  ");
+    }
+    const auto command = hide_passwords(spans.back().text);
+    spans.pop_back();
+    std::string reason;
+    for (const auto& span : spans) {
+        reason += span.is_code ? "`" + span.text + "`" : span.text;
+    }
+    return line(std::string(trim(reason)), "  ") + "      " +
+           (colour_ ? fmt::format("\x1B[1m{}\x1B[0m", command) : command) + "\n";
 }
 
 std::string TextReport::findings(const Findings& findings, bool numbered) const {
@@ -50,22 +72,22 @@ std::string TextReport::findings(const Findings& findings, bool numbered) const 
         // A full-width colon brings its own space.
         text +=
             (colour_ ? fmt::format("\x1B[1;{}m{}\x1B[0m", colour, label) : label) + (label.ends_with(':') ? " " : "");
-        text += line(say("report.finding", {{"summary", finding.summary}, {"cause", finding.cause}}));
+        text += line(msg::report::finding({.cause = cause_name(finding.cause), .summary = finding.summary}));
         for (const auto& evidence : finding.evidence) {
             const bool with_number = numbered && evidence.line;
-            text += line(
-                with_number ? say("explain.quote", {{"line", *evidence.line}, {"text", evidence.text}}) : evidence.text,
-                "  | ");
+            text +=
+                line(with_number ? msg::explain::quote({.line = *evidence.line, .text = evidence.text}) : evidence.text,
+                     "  | ");
         }
         for (const auto& fix : finding.fix) {
-            text += line(say("report.fix", {{"fix", fix}}), "  ");
+            text += fix_lines(fix);
         }
     }
     return text;
 }
 
 std::string TextReport::headline(const Plan& plan) const {
-    return line(plan.route == Route::none ? say("report.no-plan") : plan_words(plan));
+    return line(plan.route == Route::none ? msg::report::no_plan() : plan_words(plan));
 }
 
 std::string TextReport::plan(const Plan& plan) const {
@@ -77,15 +99,17 @@ std::string TextReport::plan(const Plan& plan) const {
         text += line(plan.reasons[i], fmt::format("{:>3}. ", i + 1));
     }
     text += plan.build ? line(build_words(*plan.build))
-                       : line(say("report.download", {{"megabytes", plan.download_megabytes}}));
-    text += plan.alternatives.empty() ? "" : line(say("report.alternatives"));
+                       : line(msg::report::download({.megabytes = plan.download_megabytes}));
+    if (!plan.alternatives.empty()) {
+        text += line(msg::report::alternatives());
+    }
     for (const auto& alternative : plan.alternatives) {
         text += line(alternative, "  - ");
     }
     auto untold = plan.findings;
     std::erase_if(untold, [&](const Finding& finding) {
         return finding.severity == Severity::note &&
-               has(plan.reasons, say("plan.sentence", {{"clause", finding.summary}}));
+               has(plan.reasons, msg::plan::sentence({.clause = finding.summary}));
     });
     return text + findings(untold);
 }
@@ -94,13 +118,16 @@ std::string TextReport::step_lines(const Steps& steps, Os os, const std::string&
     std::string text;
     for (const auto& step : steps) {
         text += line(step.title, indent + "# ");
-        text +=
-            step.command.folder.empty() ? "" : line("cd " + quote(to_utf8(step.command.folder), shell_of(os)), indent);
-        for (const auto& part : step.file ? Strings() : split_lines(command_text(step.command, shell_of(os)))) {
-            text += line(part, indent);
+        if (!step.command.folder.empty()) {
+            text += line("cd " + quote(to_utf8(step.command.folder), shell_of(os)), indent);
+        }
+        if (!step.file) {
+            for (const auto& part : split_lines(command_text(step.command, shell_of(os)))) {
+                text += line(part, indent);
+            }
         }
         if (!step.otherwise.empty()) {
-            text += line(step.otherwise_on.empty() ? say("report.otherwise") : say("report.otherwise-refused"),
+            text += line(step.otherwise_on.empty() ? msg::report::otherwise() : msg::report::otherwise_refused(),
                          indent + "# ");
             text += step_lines(step.otherwise, os, indent + "    ");
         }
@@ -111,17 +138,19 @@ std::string TextReport::step_lines(const Steps& steps, Os os, const std::string&
 std::string TextReport::steps(const Steps& steps, Os os, bool whole) const {
     auto shown = steps;
     for (auto& step : shown) {
-        step = whole ? step : Step{step.title, {step.command.arguments}, step.file};
+        if (!whole) {
+            step = Step{step.title, {step.command.arguments}, step.file};
+        }
     }
-    return steps.empty() ? "" : line(say("report.steps")) + step_lines(shown, os, "  ");
+    return steps.empty() ? "" : line(msg::report::steps()) + step_lines(shown, os, "  ");
 }
 
 std::vector<Text> verification_lines(const Verification& verification) {
-    const std::map<std::string, Text> names = {{"sum", say("report.sum")},
-                                               {"matmul", say("report.matmul")},
-                                               {"convolution", say("report.convolution")},
-                                               {"gradient", say("report.gradient")},
-                                               {"keras", say("report.keras")},
+    const std::map<std::string, Text> names = {{"sum", msg::report::sum()},
+                                               {"matmul", msg::report::matmul()},
+                                               {"convolution", msg::report::convolution()},
+                                               {"gradient", msg::report::gradient()},
+                                               {"keras", msg::report::keras()},
                                                {"data", "tf.data"},
                                                {"function", "tf.function"},
                                                {"summary", "tf.summary"},
@@ -132,21 +161,21 @@ std::vector<Text> verification_lines(const Verification& verification) {
             const auto name = names.contains(check.name) ? names.at(check.name) : Text(check.name);
             const auto before = passed.find(check.device);
             passed[check.device] =
-                before == passed.end() ? name : say("report.and", {{"first", before->second}, {"second", name}});
+                before == passed.end() ? name : msg::report::and_({.first = before->second, .second = name});
         }
     }
     std::vector<Text> lines;
     if (!verification.tensorflow.empty()) {
         const auto what =
-            say("report.tensorflow-on", {{"tensorflow", verification.tensorflow}, {"python", verification.python}});
-        lines.push_back(has_error(verification.findings) ? say("report.not-verified", {{"what", what}})
-                                                         : say("report.verified", {{"what", what}}));
+            msg::report::tensorflow_on({.python = verification.python, .tensorflow = verification.tensorflow});
+        lines.push_back(has_error(verification.findings) ? msg::report::not_verified({.what = what})
+                                                         : msg::report::verified({.what = what}));
     }
     for (const auto& [device, checks] : passed) {
-        lines.push_back(say("report.checks", {{"device", device}, {"checks", checks}}));
+        lines.push_back(msg::report::checks({.checks = checks, .device = device}));
     }
     if (verification.ran_cell) {
-        lines.push_back(say("report.cell"));
+        lines.push_back(msg::report::cell());
     }
     return lines;
 }
@@ -160,22 +189,22 @@ std::string TextReport::next_steps(const Installation& installation) const {
     const auto shell = shell_of(layout.os);
     std::string text;
     if (layout.conda) {
-        text = line(say("report.use-conda",
-                        {{"python", command_line({layout.python()}, shell)}, {"env", quote(layout.root, shell)}}));
+        text = line(msg::report::use_conda(
+            {.env = quote(layout.root, shell), .python = command_line({layout.python()}, shell)}));
     } else if (layout.os == Os::windows) {
         // As it comes, Windows PowerShell refuses to run any script. The policy changes for that window alone.
         const auto in_powershell = "Set-ExecutionPolicy -Scope Process Bypass -Force; " +
                                    command_line({layout.path({"Scripts", "Activate.ps1"})}, shell);
         const auto in_cmd = batch_command_line({layout.path({"Scripts", "activate.bat"})});
-        text = line(say("report.use-python", {{"python", layout.python()}})) +
-               line(say("report.use-in-powershell", {{"command", in_powershell}}), "  ") +
-               line(say("report.use-in-cmd", {{"command", in_cmd.value_or("")}}), "  ");
+        text = line(msg::report::use_python({.python = layout.python()})) +
+               line(msg::report::use_in_powershell({.command = in_powershell}), "  ") +
+               line(msg::report::use_in_cmd({.command = in_cmd.value_or("")}), "  ");
     } else {
-        text = line(say("report.use", {{"command", command_line({".", layout.path({"bin", "activate"})}, shell)}}));
+        text = line(msg::report::use({.command = command_line({".", layout.path({"bin", "activate"})}, shell)}));
     }
     if (installation.plan.packages.jupyter) {
         const Strings share = {layout.python(), "-m", "ipykernel", "install", "--user", "--name", kernel_name};
-        text += line(say("report.share-kernel", {{"command", command_line(share, shell)}}));
+        text += line(msg::report::share_kernel({.command = command_line(share, shell)}));
     }
     return text;
 }

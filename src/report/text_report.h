@@ -1,7 +1,7 @@
 #pragma once
 
 #include "catalog/messages.h"
-#include "jobs/install/install.h"
+#include "env/install/install.h"
 #include "report/page.h"
 
 namespace tensorup {
@@ -46,6 +46,8 @@ class TextReport {
     std::string next_steps(const Installation& installation) const;
 
   private:
+    std::string fix_lines(const Text& fix) const;
+
     std::string step_lines(const Steps& steps, Os os, const std::string& indent) const;
 
     const Messages& messages_;

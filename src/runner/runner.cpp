@@ -1,11 +1,12 @@
 #include "runner/runner.h"
+#include "messages/os.h"
 
 namespace tensorup {
 namespace {
 
 Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
     if (was_interrupted()) {
-        return fail(cause::interrupted, say("os.interrupted"));
+        return fail(Cause::interrupted, msg::os::interrupted());
     }
     auto* observer = runner.observer;
     if (step.file) {
@@ -20,7 +21,9 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
     const auto program = runner.find_tool(command.arguments.at(0));
     TRY(program);
     command.arguments[0] = *program;
-    command.folder = command.folder.empty() ? runner.folder : command.folder;
+    if (command.folder.empty()) {
+        command.folder = runner.folder;
+    }
     runner.progress.stage(step.title);
     RunOptions options{.on_line = [&](std::string_view line) { runner.progress.output(line); }};
     if (observer != nullptr) {
@@ -32,14 +35,17 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
         observer->after();
     }
     if (outcome.ending == Ending::interrupted) {
-        return fail(cause::interrupted, say("os.interrupted"));
+        return fail(Cause::interrupted, msg::os::interrupted());
     }
     output = outcome.out + outcome.err;
-    return outcome.ok() ? Result<>() : fail(runner.diagnose(step, outcome));
+    if (!outcome.ok()) {
+        return fail(runner.diagnose(step, outcome));
+    }
+    return {};
 }
 
 bool ends_everything(const Result<>& result) {
-    return !result && (result.error().cause == cause::interrupted || result.error().cause == cause::disk_full);
+    return !result && (result.error().cause == Cause::interrupted || result.error().cause == Cause::disk_full);
 }
 
 }  // namespace

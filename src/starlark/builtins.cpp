@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "messages/starlark.h"
 #include "starlark/format.h"
 #include "starlark/operators.h"
 
@@ -28,7 +29,7 @@ Value to_integer(Heap& heap, const Arguments& arguments) {
     const auto digits = lower(value.text());
     const auto number = parse_integer(digits.substr(base == 16 && digits.starts_with("0x") ? 2 : 0), base);
     if (!number) {
-        throw Error{say("starlark.bad-value", {{"operation", "int"}, {"value", to_repr(digits.substr(0, 80))}})};
+        throw Error{msg::starlark::bad_value({.operation = "int", .value = to_repr(digits.substr(0, 80))})};
     }
     return static_cast<int64_t>(*number);
 }
@@ -39,7 +40,7 @@ Value range(Heap& heap, const Arguments& arguments) {
     const auto step = arguments.get(2, "step", int64_t{1}).integer();
     const auto start = has_start ? arguments.at(0).integer() : 0;
     if (step == 0) {
-        throw Error{say("starlark.bad-value", {{"operation", "range"}, {"value", 0}})};
+        throw Error{msg::starlark::bad_value({.operation = "range", .value = 0})};
     }
     const auto count = static_cast<size_t>(
         std::clamp((static_cast<long double>(end) - start + step - (step > 0 ? 1 : -1)) / step, 0.0L, 1e12L));
@@ -155,8 +156,8 @@ Value field_names(Heap& heap, const Arguments& arguments) {
 
 Value stop(Heap& /*heap*/, const Arguments& arguments) {
     const auto message = arguments.get(0, "msg");
-    throw Stop{say("starlark.failed",
-                   {{"message", message.is(Kind::text) ? std::string(trim(message.text()).substr(0, 300)) : "?"}})};
+    throw Stop{msg::starlark::failed(
+        {.message = message.is(Kind::text) ? std::string(trim(message.text()).substr(0, 300)) : "?"})};
 }
 
 /// Java's String.hashCode.

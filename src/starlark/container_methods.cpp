@@ -1,3 +1,4 @@
+#include "messages/starlark.h"
 #include "starlark/builtins.h"
 #include "starlark/operators.h"
 
@@ -8,7 +9,7 @@ Values::iterator find_item(Heap& heap, const Value& list, const Value& item) {
     auto& items = list.items();
     const auto found = std::find_if(items.begin(), items.end(), [&](const Value& v) { return equal(heap, v, item); });
     if (found == items.end()) {
-        throw Error{say("starlark.bad-value", {{"operation", "index"}, {"value", item.type()}})};
+        throw Error{msg::starlark::bad_value({.operation = "index", .value = item.type()})};
     }
     return found;
 }

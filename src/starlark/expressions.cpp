@@ -1,3 +1,4 @@
+#include "messages/starlark.h"
 #include "starlark/builtins.h"
 #include "starlark/interpreter.h"
 #include "starlark/operators.h"
@@ -196,12 +197,12 @@ void Interpreter::bind(const Node& function, const Values& defaults, const Argum
         }
     }
     if (used < given.size()) {
-        throw Error{say("starlark.extra-argument", {{"function", function.text}, {"name", used + 1}})};
+        throw Error{msg::starlark::extra_argument({.function = function.text, .name = used + 1})};
     }
     const auto rest = rest_by_name.empty() ? Value() : heap_.dict();
     for (const auto& [name, value] : arguments.named) {
         if (!names.contains(name) && rest_by_name.empty()) {
-            throw Error{say("starlark.extra-argument", {{"function", function.text}, {"name", name}})};
+            throw Error{msg::starlark::extra_argument({.function = function.text, .name = name})};
         }
         if (!names.contains(name)) {
             heap_.spend(4);

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "messages/starlark.h"
 #include "starlark/operators.h"
 
 namespace tensorup::starlark {
@@ -81,7 +82,7 @@ void append_repr(const Value& value, std::string& out, int depth) {
 }
 
 Error bad_pattern(const char* operation, const std::string& pattern) {
-    return {say("starlark.bad-value", {{"operation", operation}, {"value", to_repr(pattern.substr(0, 80))}})};
+    return {msg::starlark::bad_value({.operation = operation, .value = to_repr(pattern.substr(0, 80))})};
 }
 
 std::string converted(char conversion, const Value& value) {

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "messages/starlark.h"
 #include "starlark/builtins.h"
 
 namespace tensorup::starlark {
@@ -68,7 +69,7 @@ Value decode(Heap& heap, const Arguments& arguments) {
     if (arguments.positional.size() > 1 || arguments.find("default") != nullptr) {
         return arguments.at(1, "default");
     }
-    throw Error{say("starlark.bad-value", {{"operation", "json.decode"}, {"value", "string"}})};
+    throw Error{msg::starlark::bad_value({.operation = "json.decode", .value = "string"})};
 }
 
 }  // namespace

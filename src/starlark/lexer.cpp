@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/decode.h"
+#include "messages/starlark.h"
 
 namespace tensorup::starlark {
 namespace {
@@ -83,7 +84,7 @@ class Lexer {
             add(Token::Type::outdent);
         }
         if (width != indents_.back()) {
-            throw SyntaxError{line_, say("starlark.bad-indentation")};
+            throw SyntaxError{line_, msg::starlark::bad_indentation()};
         }
     }
 
@@ -151,7 +152,7 @@ class Lexer {
         const auto* found = std::find_if(longer.begin(), longer.end(), [&](auto s) { return rest_.starts_with(s); });
         if (rest_.empty() || !contains("()[]{},;:.=+-*/%<>&|^~!", rest_.substr(0, 1))) {
             const auto shown = printable_utf8(rest_.substr(0, std::min(rest_.find_first_of(" \r\n"), size_t{12})));
-            throw SyntaxError{line_, say("starlark.unexpected", {{"word", shown}})};
+            throw SyntaxError{line_, msg::starlark::unexpected({.word = shown})};
         }
         const auto text = take(found != longer.end() ? found->size() : 1);
         brackets_ += contains("([{", text) ? 1 : (contains(")]}", text) && brackets_ > 0 ? -1 : 0);
@@ -168,7 +169,7 @@ class Lexer {
             }
             const bool line_break = skip_line_break();
             if (line_break ? quote.size() == 1 : rest_.empty()) {
-                throw SyntaxError{token.line, say("starlark.open-string")};
+                throw SyntaxError{token.line, msg::starlark::open_string()};
             }
             token.text += line_break ? "\n" : (skip("\\") ? escape(raw) : std::string(take(1)));
         }

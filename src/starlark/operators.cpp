@@ -1,5 +1,6 @@
 #include "starlark/operators.h"
 
+#include "messages/starlark.h"
 #include "starlark/format.h"
 
 namespace tensorup::starlark {
@@ -48,7 +49,10 @@ Value arithmetic(const std::string& sign, int64_t a, int64_t b) {
         return overflow ? Value::unknown() : result;
     }
     if (sign == "&" || sign == "|" || sign == "^") {
-        return sign == "&" ? (a & b) : (sign == "|" ? (a | b) : (a ^ b));
+        if (sign == "&") {
+            return (a & b);
+        }
+        return sign == "|" ? (a | b) : (a ^ b);
     }
     if (sign == "<<" || sign == ">>") {
         if (b < 0 || b > 62) {
@@ -57,7 +61,7 @@ Value arithmetic(const std::string& sign, int64_t a, int64_t b) {
         return sign == "<<" ? arithmetic("*", a, int64_t{1} << b) : Value(a >> b);
     }
     if (b == 0) {
-        throw Error{say("starlark.bad-value", {{"operation", sign}, {"value", 0}})};
+        throw Error{msg::starlark::bad_value({.operation = sign, .value = 0})};
     }
     if (b == -1) {
         return sign == "%" ? Value(int64_t{0}) : arithmetic("-", 0, a);
@@ -201,7 +205,7 @@ Values elements(Heap& heap, const Value& sequence) {
 size_t position(const Value& index, size_t size) {
     const auto place = index.integer() < 0 ? index.integer() + static_cast<int64_t>(size) : index.integer();
     if (place < 0 || place >= static_cast<int64_t>(size)) {
-        throw Error{say("starlark.bad-value", {{"operation", "[]"}, {"value", index.integer()}})};
+        throw Error{msg::starlark::bad_value({.operation = "[]", .value = index.integer()})};
     }
     return static_cast<size_t>(place);
 }
@@ -215,7 +219,7 @@ Value subscript(const Value& object, const Value& index) {
     }
     const auto* value = object.dict().find(index);
     if (value == nullptr) {
-        throw Error{say("starlark.bad-value", {{"operation", "[]"}, {"value", to_repr(index).substr(0, 80)}})};
+        throw Error{msg::starlark::bad_value({.operation = "[]", .value = to_repr(index).substr(0, 80)})};
     }
     return *value;
 }
@@ -224,7 +228,7 @@ Value slice(Heap& heap, const Value& object, const Value& start, const Value& en
     const auto size = static_cast<int64_t>(object.is(Kind::text) ? object.text().size() : object.items().size());
     const auto stride = step.is(Kind::none) ? 1 : std::clamp(step.integer(), -size - 1, size + 1);
     if (stride == 0) {
-        throw Error{say("starlark.bad-value", {{"operation", "[::]"}, {"value", 0}})};
+        throw Error{msg::starlark::bad_value({.operation = "[::]", .value = 0})};
     }
     const int64_t low = stride > 0 ? 0 : -1;
     const int64_t high = stride > 0 ? size : size - 1;

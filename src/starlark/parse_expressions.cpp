@@ -1,6 +1,7 @@
 #include "starlark/parse_expressions.h"
 
 #include "base/decode.h"
+#include "messages/starlark.h"
 
 namespace tensorup::starlark {
 namespace {
@@ -31,7 +32,7 @@ Value integer_literal(const std::string& spelling) {
 
 ExpressionParser::Level::Level(ExpressionParser& parser) : depth_(parser.depth_) {
     if (++depth_ > deepest_nesting) {
-        throw SyntaxError{parser.peek().line, say("starlark.too-deep")};
+        throw SyntaxError{parser.peek().line, msg::starlark::too_deep()};
     }
 }
 
@@ -66,17 +67,17 @@ std::string ExpressionParser::expect(Token::Type type) {
 void ExpressionParser::unexpected() const {
     const auto& [type, text, line] = peek();
     if (type == Token::Type::indent || type == Token::Type::outdent) {
-        throw SyntaxError{line, say("starlark.bad-indentation")};
+        throw SyntaxError{line, msg::starlark::bad_indentation()};
     }
     throw SyntaxError{line, type == Token::Type::line_end || type == Token::Type::end
-                                ? say("starlark.cut-short")
-                                : say("starlark.unexpected", {{"word", printable_utf8(text.substr(0, 40))}})};
+                                ? msg::starlark::cut_short()
+                                : msg::starlark::unexpected({.word = printable_utf8(text.substr(0, 40))})};
 }
 
 void ExpressionParser::attach(Node& parent, Node part) {
     parent.height = std::max(parent.height, part.height + 1);
     if (parent.height > tallest_tree) {
-        throw SyntaxError{parent.line, say("starlark.too-deep")};
+        throw SyntaxError{parent.line, msg::starlark::too_deep()};
     }
     parent.parts.push_back(std::move(part));
 }
@@ -255,7 +256,9 @@ Node ExpressionParser::argument() {
 void ExpressionParser::parameters(Node& function, std::string_view until) {
     for (bool more = true; more && !sees(until); more = accept(",")) {
         auto name = sees("*") || sees("**") ? expect(Token::Type::sign) : "";
-        name += name == "*" && sees(",") ? "" : expect(Token::Type::name);
+        if (name != "*" || !sees(",")) {
+            name += expect(Token::Type::name);
+        }
         attach(function, node(Form::parameter, function.line, name, accept("=") ? expression() : Node()));
     }
     expect(until);

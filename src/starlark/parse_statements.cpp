@@ -107,7 +107,9 @@ class StatementParser : ExpressionParser {
             if (!name.is(Kind::text)) {
                 unexpected();
             }
-            symbol.text = symbol.text.empty() ? name.text() : symbol.text;
+            if (symbol.text.empty()) {
+                symbol.text = name.text();
+            }
             attach(result, std::move(symbol));
         }
         expect(")");

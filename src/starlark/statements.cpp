@@ -1,3 +1,4 @@
+#include "messages/starlark.h"
 #include "starlark/builtins.h"
 #include "starlark/interpreter.h"
 #include "starlark/operators.h"
@@ -33,7 +34,7 @@ Interpreter::Entered::Entered(Interpreter& interpreter, const std::string* file)
     interpreter_.heap_.spend(1);
     // A frame takes more of the machine's stack than an expression does.
     if (interpreter_.depth_ + 3 * static_cast<int>(interpreter_.frames_.size()) >= deepest_evaluation) {
-        throw Exhausted{say("starlark.too-deep")};
+        throw Exhausted{msg::starlark::too_deep()};
     }
     ++interpreter_.depth_;
     if (has_frame_) {
@@ -76,7 +77,7 @@ bool Interpreter::attempt(const std::function<void()>& work) {
 const Names* Interpreter::run_file(const std::string& file, std::string_view source) {
     try {
         if (source.size() > largest_source) {
-            throw SyntaxError{1, say("starlark.too-long", {{"megabytes", largest_source >> 20U}})};
+            throw SyntaxError{1, msg::starlark::too_long({.megabytes = largest_source >> 20U})};
         }
         files_.push_back({file, parse(source), std::make_shared<Scope>()});
     } catch (const SyntaxError& error) {
@@ -240,7 +241,7 @@ void Interpreter::assign(const Node& target, const Value& value, const ScopePoin
     } else if (target.form == Form::tuple || target.form == Form::list) {
         const auto items = value.is(Kind::unknown) ? Values(parts.size(), value) : elements(heap_, value);
         if (items.size() != parts.size()) {
-            throw Error{say("starlark.bad-value", {{"operation", "="}, {"value", value.type()}})};
+            throw Error{msg::starlark::bad_value({.operation = "=", .value = value.type()})};
         }
         for (size_t i = 0; i < parts.size(); ++i) {
             assign(parts[i], items[i], scope);

@@ -1,5 +1,6 @@
 #include <cctype>
 
+#include "messages/starlark.h"
 #include "starlark/builtins.h"
 #include "starlark/format.h"
 #include "starlark/operators.h"
@@ -23,7 +24,7 @@ std::string_view window(const Value& self, const Arguments& arguments) {
 
 const std::string& separator(const Value& given) {
     if (given.text().empty()) {
-        throw Error{say("starlark.bad-value", {{"operation", "split"}, {"value", "\"\""}})};
+        throw Error{msg::starlark::bad_value({.operation = "split", .value = "\"\""})};
     }
     return given.text();
 }
@@ -72,8 +73,7 @@ Value find_in_text(Heap& heap, const Value& self, const Arguments& arguments) {
     const auto part = window(self, arguments);
     const auto found = find_text(heap, part, arguments.at(0).text(), last);
     if (found == nowhere && must_find) {
-        throw Error{
-            say("starlark.bad-value", {{"operation", "index"}, {"value", arguments.at(0).text().substr(0, 80)}})};
+        throw Error{msg::starlark::bad_value({.operation = "index", .value = arguments.at(0).text().substr(0, 80)})};
     }
     return found == nowhere ? -1 : static_cast<int64_t>(found) + (part.data() - self.text().data());
 }
@@ -155,7 +155,9 @@ Value title_text(Heap& /*heap*/, const Value& self, const Arguments& /*arguments
     bool in_word = false;
     for (char& c : text) {
         const bool letter = c >= 'a' && c <= 'z';
-        c = letter && !in_word ? static_cast<char>(c - 'a' + 'A') : c;
+        if (letter && !in_word) {
+            c = static_cast<char>(c - 'a' + 'A');
+        }
         in_word = letter;
     }
     return text;

@@ -1,6 +1,7 @@
 #include "starlark/value.h"
 
 #include <array>
+#include "messages/starlark.h"
 
 namespace tensorup::starlark {
 namespace {
@@ -40,13 +41,13 @@ std::string key_of(const Value& value) {
 
 void check_length(size_t bytes) {
     if (bytes > longest_text) {
-        throw Exhausted{say("starlark.too-long", {{"megabytes", longest_text >> 20U}})};
+        throw Exhausted{msg::starlark::too_long({.megabytes = longest_text >> 20U})};
     }
 }
 
 void check_depth(int depth) {
     if (depth > deepest_value) {
-        throw Exhausted{say("starlark.too-deep")};
+        throw Exhausted{msg::starlark::too_deep()};
     }
 }
 
@@ -65,7 +66,7 @@ void Value::refuse(std::string_view operation) const {
     if (is(Kind::unknown)) {
         throw NotKnown();
     }
-    throw Error{say("starlark.bad-operation", {{"operation", std::string(operation)}, {"type", type()}})};
+    throw Error{msg::starlark::bad_operation({.operation = std::string(operation), .type = type()})};
 }
 
 bool Value::truth() const {
@@ -184,8 +185,7 @@ Value Arguments::get(size_t position, std::string_view name, const Value& otherw
 const Value& Arguments::at(size_t position, std::string_view name) const {
     const auto* value = position < positional.size() ? &positional[position] : find(name);
     if (value == nullptr) {
-        throw Error{
-            say("starlark.missing-argument", {{"name", name.empty() ? Text(position + 1) : std::string(name)}})};
+        throw Error{msg::starlark::missing_argument({.name = name.empty() ? Text(position + 1) : std::string(name)})};
     }
     return *value;
 }
@@ -193,7 +193,7 @@ const Value& Arguments::at(size_t position, std::string_view name) const {
 void Heap::spend(size_t steps) {
     if (steps > left_) {
         left_ = 0;
-        throw Exhausted{say("starlark.too-many-steps", {{"steps", limit_}})};
+        throw Exhausted{msg::starlark::too_many_steps({.steps = limit_})};
     }
     left_ -= steps;
 }

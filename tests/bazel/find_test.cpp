@@ -28,8 +28,8 @@ class Find : public FolderTest, public Contents {
         for (const auto& [name, content] : files) {
             write(name, with_hashes(content));
         }
-        surroundings.checkout = folder();
-        found = find_declarations(surroundings, *this);
+        inputs.checkout = folder();
+        found = find_declarations(inputs, *this);
         Strings lines;
         for (const auto& archive : found.archives) {
             lines.push_back(archive.name + " " + join(archive.urls, " "));
@@ -45,14 +45,14 @@ class Find : public FolderTest, public Contents {
         return lines;
     }
 
-    Surroundings surroundings;
+    WorkspaceInputs inputs;
     std::map<std::string, TextFiles> archives;
     std::map<std::string, std::string> texts;
     Declarations found;
 };
 
 TEST_F(Find, ReadsTheLayoutOfTensorFlow1) {
-    surroundings.variables["SYSTEM_LIBS"] = "zlib";
+    inputs.variables["SYSTEM_LIBS"] = "zlib";
     EXPECT_EQ(find({{"WORKSPACE", "workspace(name = 'org')\nload('@org//tf:workspace.bzl', 'deps')\ndeps()"},
                     {"tf/workspace.bzl", R"(
 def _get(ctx):
@@ -75,7 +75,7 @@ def deps():
 }
 
 TEST_F(Find, GoesOnAfterACheckThatFails) {
-    surroundings.bazel_version = "0.5.4";
+    inputs.bazel_version = "0.5.4";
     EXPECT_EQ(find({{"WORKSPACE", R"(
 def check():
   if "bazel_version" in dir(native) and native.bazel_version < "0.9":
@@ -147,7 +147,7 @@ listing = repository_rule(_listing)
 part = repository_rule(_part)
 )"}};
     EXPECT_EQ(find(files), Strings());
-    surroundings.variables["CUDA"] = "12.5";
+    inputs.variables["CUDA"] = "12.5";
     EXPECT_EQ(find(files), Strings{"list http://n/12.5.json"});
     EXPECT_EQ(found.unresolved.size(), 1U);
     texts[sha256("a")] =
@@ -177,7 +177,7 @@ repository_rule(_peek)(name = "peek", file = ")" + replace_all(to_utf8(folder() 
 }
 
 TEST_F(Find, ReadsModulesAndBothKindsOfLockFile) {
-    surroundings.use_modules = true;
+    inputs.use_modules = true;
     texts[sha256("a")] = with_hashes(R"({"url": "http://h/z.zip", "integrity": "$b", "patches": {"p.patch": "$c"}})");
     texts[sha256("b")] = R"({"mirrors": ["http://mirror/"]})";
     EXPECT_EQ(find({{"MODULE.bazel", R"(

@@ -1,5 +1,5 @@
 #include "bazel/bazelrc.h"
-#include "bazel/paper_disk.h"
+#include "bazel/overlay_fs.h"
 #include "bazel/patch.h"
 #include "bazel/rules_log.h"
 #include "support/property.h"
@@ -44,9 +44,9 @@ RC_GTEST_PROP(Patch, ReplacesALineWhereverTheHunkSaysThatItIs, ()) {
     RC_ASSERT((apply_patch(diff, 0, "f", other) && other != content));
 }
 
-RC_GTEST_PROP(PaperPath, NeverClimbs, ()) {
+RC_GTEST_PROP(OverlayPath, NeverClimbs, ()) {
     const auto parts = *rc::gen::container<Strings>(rc::gen::elementOf(Strings{"..", ".", "", "a", " .."}));
-    RC_ASSERT(!contains(paper_path("/@x", join(parts, "/")), ".."));
+    RC_ASSERT(!contains(overlay_path("/@x", join(parts, "/")), ".."));
 }
 
 std::string field(int number, const std::string& content) {

@@ -61,7 +61,7 @@ TEST(Binary, CutShortAnywhereIsRefused) {
         for (size_t size = 0; size < whole.size(); ++size) {
             const auto targets = gpu_targets(whole.substr(0, size), "x");
             ASSERT_FALSE(targets) << size;
-            EXPECT_EQ(targets.error().cause, cause::bad_input);
+            EXPECT_EQ(targets.error().cause, Cause::bad_input);
         }
     }
     EXPECT_EQ(words(read_binary(sample::full_elf().substr(0, 200), "a.so").error().summary),
@@ -81,7 +81,7 @@ RC_GTEST_PROP(Binary, WithAnyBytesChangedIsReadOrRefused, ()) {
     for (int changes = *rc::gen::inRange(1, 12); changes > 0; --changes) {
         bytes[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, bytes.size()))] = *rc::gen::arbitrary<char>();
     }
-    const auto is_sound = [](const auto& result) { return result || result.error().cause == cause::bad_input; };
+    const auto is_sound = [](const auto& result) { return result || result.error().cause == Cause::bad_input; };
     RC_ASSERT(is_sound(read_binary(bytes, "x")));
     RC_ASSERT(is_sound(gpu_targets(bytes, "x")));
     RC_ASSERT(is_sound(library_names_in(bytes, "x")));

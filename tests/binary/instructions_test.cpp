@@ -142,14 +142,14 @@ TEST(InstructionUse, OfADamagedFileIsAnAnswerOrBadInput) {
     sample.initializers = {0, 1, 2};
     std::mt19937 random(1);
     for (const auto& whole : {sample.elf(true), sample.pe()}) {
-        EXPECT_EQ(instruction_use(whole.substr(0, whole.size() / 2), "half").error().cause, cause::bad_input);
+        EXPECT_EQ(instruction_use(whole.substr(0, whole.size() / 2), "half").error().cause, Cause::bad_input);
         for (int round = 0; round < 300; ++round) {
             auto file = whole;
             for (int change = 0; change < 30; ++change) {
                 file[random() % file.size()] = static_cast<char>(random());
             }
             const auto use = instruction_use(file, "damaged");
-            EXPECT_TRUE(use || use.error().cause == cause::bad_input);
+            EXPECT_TRUE(use || use.error().cause == Cause::bad_input);
         }
     }
 }

@@ -33,7 +33,7 @@ RC_GTEST_PROP(Zip, WithAByteChangedNeverGivesOtherContent, (bool deflate, bool z
     zip[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, zip.size()))] = byte;
     for (const auto& member : zip_members(zip, "x").value_or(std::vector<ZipMember>())) {
         const auto content = zip_content(zip, member, "x");
-        RC_ASSERT((content ? content->bytes == "the content" : content.error().cause == cause::bad_input));
+        RC_ASSERT((content ? content->bytes == "the content" : content.error().cause == Cause::bad_input));
     }
 }
 

@@ -1,4 +1,5 @@
 #include "catalog/messages.h"
+
 #include "support/support.h"
 
 namespace tensorup {
@@ -77,7 +78,19 @@ TEST_F(CatalogFiles, AMistakeIsNamedByFileLineAndKey) {
 
 TEST(Messages, FillInParametersOnce) {
     const auto messages = Messages::load({{"messages/en/a.toml", "[a]\nb = '{x} and {y} {'\nc = 'inner'"}}).value();
-    EXPECT_EQ(messages.render(say("a.b", {{"x", "{y}"}, {"y", say("a.c")}})), "{y} and inner {");
+    const Text x = "{y}";
+    const auto y = message("a.c");
+    EXPECT_EQ(messages.render(message("a.b", "x, y", {&x, &y})), "{y} and inner {");
+}
+
+TEST(Messages, TakeOnlyTheirOwnBackticksForCode) {
+    const auto messages = Messages::load({{"messages/en/a.toml", "[a]\nb = 'in `{x}` run: {y}'"}}).value();
+    const Text x = "a`b";
+    const auto y = as_code("c `d");
+    const auto spans = messages.spans(message("a.b", "x, y", {&x, &y}));
+    ASSERT_EQ(spans.size(), 4);
+    EXPECT_TRUE(spans[1].is_code && spans[1].text == "a`b" && !spans[2].is_code);
+    EXPECT_TRUE(spans[3].is_code && spans[3].text == "c `d");
 }
 
 }  // namespace

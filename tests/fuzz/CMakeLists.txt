@@ -1,5 +1,5 @@
 add_executable(fuzz_parsers fuzz_parsers.cpp)
-target_link_libraries(fuzz_parsers PRIVATE machine python)
+target_link_libraries(fuzz_parsers PRIVATE machine project)
 
 add_executable(fuzz_logs fuzz_logs.cpp)
 target_link_libraries(fuzz_logs PRIVATE logs)
@@ -14,14 +14,10 @@ target_compile_definitions(fuzz_binaries PRIVATE SMALL_LIBRARY="$<TARGET_FILE:sm
 add_dependencies(fuzz_binaries small_library)
 
 add_executable(fuzz_workspace fuzz_workspace.cpp)
-target_link_libraries(fuzz_workspace PRIVATE fetch)
+target_link_libraries(fuzz_workspace PRIVATE download)
 
-# Only the readers of the layer, since the whole of it takes minutes to compile with sanitizers.
-set(readers build_record loan meter patches read_back values)
-list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/jobs/build/\\0.cpp")
-add_executable(fuzz_build fuzz_build.cpp ${readers})
-target_include_directories(fuzz_build PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(fuzz_build PRIVATE fetch machine re2::re2)
+add_executable(fuzz_build fuzz_build.cpp)
+target_link_libraries(fuzz_build PRIVATE source)
 
 foreach(target fuzz_parsers fuzz_binaries fuzz_logs fuzz_workspace fuzz_build)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)

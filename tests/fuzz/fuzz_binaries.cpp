@@ -23,7 +23,7 @@ std::optional<Reader> only_reader;
 
 template <class T>
 bool check(const Result<T>& result) {
-    if (!result && result.error().cause != cause::bad_input) {
+    if (!result && result.error().cause != Cause::bad_input) {
         std::abort();
     }
     return result.has_value();

@@ -4,27 +4,27 @@
 #include <cstdint>
 
 #include "bazel/secret_flags.h"
-#include "jobs/build/build_record.h"
-#include "jobs/build/meter.h"
-#include "jobs/build/patches.h"
-#include "jobs/build/read_back.h"
-#include "jobs/transaction/journal.h"
+#include "env/transaction/journal.h"
+#include "source/build/build_record.h"
+#include "source/build/meter.h"
+#include "source/build/patches.h"
+#include "source/build/validate_config.h"
 
 using namespace tensorup;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::string text(reinterpret_cast<const char*>(data), size);
-    parse_build_record(text, "record", {});
+    std::ignore = parse_build_record(text, "record", {});
     Journal::parse(text);
     conceal_flags(split(text, " "));
     BuildValues values;
     if (const Patch patch{"patch", text}; check_patch(patch)) {
-        work_out_changes("/nonexistent", {patch}, {}, values);
+        resolve_changes("/nonexistent", {patch}, {}, values);
     }
     values.set_list("answers", {"TF_CUDA_VERSION=11.2"});
     values.set_list("settings", {"CMAKE_CXX_FLAGS=-mavx"});
-    check_configured_rc(text, values);
-    check_cmake_cache(text, values);
+    std::ignore = check_configured_rc(text, values);
+    std::ignore = check_cmake_cache(text, values);
     BuildMeter meter;
     std::chrono::seconds elapsed{0};
     for (const auto& line : split_lines(text)) {

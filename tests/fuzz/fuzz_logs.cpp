@@ -22,7 +22,7 @@ const RuleBook& rules() {
 void fuzz(std::string_view bytes) {
     required_literals(bytes);
     const auto explanation = explain(memory_input(bytes), {}, rules(), catalog());
-    bool sound = explanation ? !explanation->findings().empty() : explanation.error().cause == cause::bad_input;
+    bool sound = explanation ? !explanation->findings().empty() : explanation.error().cause == Cause::bad_input;
     for (const auto& finding : explanation ? explanation->findings() : Findings()) {
         for (const auto& evidence : finding.evidence) {
             sound = sound && evidence.line.value_or(1) >= 1 && evidence.line.value_or(0) <= explanation->lines;

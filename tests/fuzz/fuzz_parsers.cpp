@@ -8,9 +8,9 @@
 #include "machine/machine_json.h"
 #include "os/proxy.h"
 #include "os/secrets.h"
+#include "project/project_reader.h"
 #include "python/marker.h"
 #include "python/pip_config.h"
-#include "python/project_reader.h"
 #include "python/wheel_name.h"
 
 namespace tensorup {
@@ -33,7 +33,7 @@ void fuzz_project(const std::string& text, Result<> (ProjectReader::*read)(std::
     // An input must not be able to name files of the machine that fuzzes.
     reader.read_file = [](const fs::path&, size_t) { return "six\n"; };
     const auto result = (reader.*read)(text, "/project/file");
-    insist(result || result.error().cause == cause::bad_input);
+    insist(result || result.error().cause == Cause::bad_input);
     for (const auto& requirement : reader.project.requirements) {
         insist(split_lines(requirement.line()).size() == 1 &&
                (requirement.editable || !requirement.line().starts_with('-')));

@@ -7,8 +7,8 @@
 #include "bazel/find.h"
 #include "bazel/patch.h"
 #include "bazel/rules_log.h"
-#include "fetch/archive.h"
-#include "fetch/bundle.h"
+#include "download/archive.h"
+#include "download/bundle.h"
 
 using namespace tensorup;
 
@@ -28,8 +28,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::string text(reinterpret_cast<const char*>(data), size);
     Echo contents;
     contents.files = {{"a.WORKSPACE", text}, {"b.bzl", text}};
-    const Surroundings surroundings{.checkout = "/nonexistent", .bazel_files = &contents.files};
-    bazel::Evaluation evaluation(surroundings, contents, 50'000);
+    const WorkspaceInputs inputs{.checkout = "/nonexistent", .bazel_files = &contents.files};
+    bazel::Evaluation evaluation(inputs, contents, 50'000);
     evaluation.run_workspace("WORKSPACE");
     evaluation.finish();
 

@@ -19,7 +19,7 @@ std::string log_of(std::initializer_list<std::string_view> parts) {
 Strings all_causes(std::string_view log) {
     Strings found;
     for (const auto& finding : explained(log).findings()) {
-        found.push_back(finding.cause + (finding.severity == Severity::error ? "!" : ""));
+        found.push_back(cause_name(finding.cause) + (finding.severity == Severity::error ? "!" : ""));
     }
     return found;
 }
@@ -35,7 +35,7 @@ TEST(Order, JoinsAConsequenceToItsCause) {
     const auto findings =
         explained(log_of({no_cudnn, "UnknownError: Failed to get convolution algorithm.\n"})).findings();
     ASSERT_EQ(findings.size(), 1);
-    EXPECT_EQ(findings[0].cause, "cudnn-missing");
+    EXPECT_EQ(findings[0].cause, Cause::cudnn_missing);
     ASSERT_EQ(findings[0].evidence.size(), 2);
     EXPECT_EQ(findings[0].evidence[1].line, 2);
 }
@@ -143,7 +143,7 @@ TEST(Findings, RankCandidatesWhereTheLogCannotTell) {
     EXPECT_EQ(causes(explanation.findings(), Severity::warning), Strings{"cpu-isa"});
     EXPECT_TRUE(contains(advice_of(explanation.findings()[0]), "the log does not tell why"));
     EXPECT_TRUE(contains(advice_of(explanation.findings()[0]), "--env"));
-    EXPECT_EQ(explanation.readings[0].undecided.value_or(Finding()).cause, "unknown");
+    EXPECT_EQ(explanation.readings[0].undecided.value_or(Finding()).cause, Cause::unknown);
 }
 
 TEST(Findings, IgnoreSourceCodeThatTheLogQuotes) {

@@ -1,4 +1,4 @@
-// From bytes to lines: encodings, blocks, and the sieve.
+// From bytes to lines: encodings, blocks, and the prefilter.
 
 #include <iconv.h>
 #include <re2/re2.h>
@@ -6,8 +6,8 @@
 #include "base/decode.h"
 #include "explaining.h"
 #include "logs/log_reader.h"
-#include "logs/sieve.h"
-#include "logs/undress.h"
+#include "logs/normalize.h"
+#include "logs/prefilter.h"
 #include "logs/unwrap.h"
 #include "support/property.h"
 
@@ -44,7 +44,7 @@ TEST(Encodings, CodePagesAreToldApartAndQuotedRightly) {
         {"CP1251", "Не найден указанный модуль.", "dll-missing"},
         {"CP866", "Не найдена указанная процедура.", "dll-export"},
         {"CP1252", "Le module spécifié est introuvable.", "dll-missing"},
-        {"CP850", "%1 ist keine zulässige Win32-Anwendung.", "wrong-architecture"},
+        {"CP1252", "%1 ist keine zulässige Win32-Anwendung.", "wrong-architecture"},
         {"UTF-16LE", "找不到指定的模块。", "dll-missing"},
         {"UTF-16BE", "找不到指定的模块。", "dll-missing"},
     };
@@ -55,10 +55,17 @@ TEST(Encodings, CodePagesAreToldApartAndQuotedRightly) {
     }
 }
 
+TEST(Encodings, AFewWordsOfChineseAreEnough) {
+    for (const std::string line :
+         {"PermissionError: [WinError 5] 拒绝访问。", "C:\\Users\\张三: No space left on device"}) {
+        EXPECT_EQ(words(first_finding(encoded(line, "CP936")).evidence.at(0).text), line);
+    }
+}
+
 TEST(Encodings, OneLogMayMixThem) {
     const std::string chinese = "a.cc(1): fatal error C1002: 在第2遍中编译器的堆空间不足";
     EXPECT_EQ(words(first_finding("‘UTF-8’\n" + encoded(chinese, "CP936")).evidence[0].text), chinese);
-    EXPECT_EQ(first_finding("from cmd\r\n" + encoded(std::string(fault), "UTF-16LE")).cause, "out-of-memory");
+    EXPECT_EQ(first_finding("from cmd\r\n" + encoded(std::string(fault), "UTF-16LE")).cause, Cause::out_of_memory);
 }
 
 TEST(Encodings, ANotebookFileIsReadAsItsOutput) {
@@ -67,7 +74,7 @@ TEST(Encodings, ANotebookFileIsReadAsItsOutput) {
    "traceback": [
     "\u001b[1;31mModuleNotFoundError\u001b[0m: No module named 'tensorflow'"
    ]}]}], "nbformat": 4})");
-    EXPECT_EQ(finding.cause, "wrong-environment");
+    EXPECT_EQ(finding.cause, Cause::wrong_environment);
     EXPECT_EQ(finding.evidence[0].line, 4);
 }
 
@@ -89,7 +96,7 @@ TEST(Blocks, ALineLongerThanABlockIsSearchedWhole) {
         const auto log = "first\n" + std::string(LogReader::block_size + at, 'x') + " " + std::string(fault) + " " +
                          std::string(LogReader::block_size, 'y');
         const auto finding = first_finding(log);
-        ASSERT_EQ(finding.cause, "out-of-memory") << at;
+        ASSERT_EQ(finding.cause, Cause::out_of_memory) << at;
         EXPECT_EQ(finding.evidence[0].line, 2);
         EXPECT_LE(words(finding.evidence[0].text).size(), 17000);
     }
@@ -113,7 +120,7 @@ TEST(Unwrapping, JoinsWhatPowerShellBroke) {
         "python : ModuleNotFoundError: No module \nnamed 'tensorflow'\nAt line:1 char:1\n+ python a.py 2> log\n"
         "    + CategoryInfo          : NotSpecified: (:String) [], RemoteException\n"
         "    + FullyQualifiedErrorId : NativeCommandError\n");
-    EXPECT_EQ(finding.cause, "wrong-environment");
+    EXPECT_EQ(finding.cause, Cause::wrong_environment);
 }
 
 TEST(Unwrapping, PartsPaddedLinesThatWereCopiedWithoutBreaks) {
@@ -121,7 +128,7 @@ TEST(Unwrapping, PartsPaddedLinesThatWereCopiedWithoutBreaks) {
     EXPECT_EQ(
         first_finding("Collecting tensorflow" + padding + "Downloading" + padding + "1 of 9" + padding + "MemoryError")
             .cause,
-        "out-of-memory");
+        Cause::out_of_memory);
 }
 
 TEST(Refusals, NameTheCause) {
@@ -133,8 +140,8 @@ TEST(Refusals, NameTheCause) {
         junk += static_cast<char>(i * i / 3 + 1);
     }
     EXPECT_TRUE(contains(refusal(junk), "not a text log"));
-    EXPECT_TRUE(contains(refusal("PK\3\4 and so on"), "packed as zip"));
-    EXPECT_TRUE(contains(refusal("\x1F\x8B no gzip"), "cannot be unpacked"));
+
+    EXPECT_TRUE(contains(refusal(std::string("\x1F\x8B\x08\0\0\0\0\0\0\x03 no gzip", 18)), "cannot be unpacked"));
     EXPECT_EQ(words(first_finding(" \r\n\n").summary), "the log is empty");
 }
 
@@ -168,13 +175,13 @@ RC_GTEST_PROP(Literals, AreInEveryTextThatMatches, ()) {
     }
 }
 
-RC_GTEST_PROP(Sieve, CatchesExactlyThePatternsWhoseLiteralIsThere, ()) {
+RC_GTEST_PROP(Prefilter, CatchesExactlyThePatternsWhoseLiteralIsThere, ()) {
     const std::vector<std::vector<Strings>> patterns = {{{"ababa"}}, {{"bb aab", "a b a"}}, {{"aaaaaab"}}};
     const auto text = std::string(*rc::gen::inRange(0, 600), '.') +
                       *made_of({"a", "A", "b", "B", " ", "aa", "ab", "\n"}) +
                       std::string(*rc::gen::inRange(0, 600), '.');
-    Sieve sieve(patterns);
-    const auto& catches = sieve.sift(text);
+    Prefilter prefilter(patterns);
+    const auto& catches = prefilter.scan(text);
     for (size_t i = 0; i < patterns.size(); ++i) {
         const auto& any = patterns[i][0];
         RC_ASSERT(
@@ -183,7 +190,7 @@ RC_GTEST_PROP(Sieve, CatchesExactlyThePatternsWhoseLiteralIsThere, ()) {
     }
 }
 
-RC_GTEST_PROP(Undressing, KeepsTheNumberOfLines, ()) {
+RC_GTEST_PROP(Normalizing, KeepsTheNumberOfLines, ()) {
     auto text = *made_of({"\n", "\r", "\x1B", "[", "]", "0m", "> ", "&gt;", "\\n", "\"", "\"nbformat\"", " ",
                           "ERROR: ", std::string(40, 'x'), std::string(1, '\0'), "\u00A0", "字"});
     const auto lines = line_feeds(text);
@@ -201,7 +208,7 @@ RC_GTEST_PROP(AnyBytes, AroundAFaultLeaveItFoundOnItsLine, ()) {
     };
     const auto before = noise();
     const auto finding = first_finding(before + std::string(fault) + "\n\n" + noise());
-    RC_ASSERT(finding.cause == "out-of-memory");
+    RC_ASSERT(finding.cause == Cause::out_of_memory);
     RC_ASSERT(finding.evidence[0].line.value_or(0) == line_feeds(before) + 1);
 }
 

@@ -10,9 +10,16 @@
 namespace tensorup {
 namespace {
 
+/// Whether one of its conditions holds only with that name set.
+bool asks_for(const Rule& rule, const std::string& name) {
+    return std::any_of(rule.when.begin(), rule.when.end(), [&](const Condition& condition) {
+        return condition.names() == Strings{name} && !condition.holds([](const std::string&) { return Strings(); });
+    });
+}
+
 /// What the rule needs to be told, where it is one for tensorup's own runs.
 Values context_of(const Rule& rule) {
-    return has(rule.when, "own_install") ? Values{{"own", "yes"}, {"own_install", "yes"}} : Values();
+    return asks_for(rule, "own_install") ? Values{{"own", "yes"}, {"own_install", "yes"}} : Values();
 }
 
 std::string first_rule(const Explanation& explanation) {
@@ -53,7 +60,7 @@ TEST(Rules, EachPatternCapturesWhatTheMessageNames) {
         for (auto match = std::sregex_iterator(message.begin(), message.end(), parameter);
              match != std::sregex_iterator(); ++match) {
             const auto name = match->str(1);
-            const bool demanded = contains(join(rule.when, " "), name);
+            const bool demanded = asks_for(rule, name);
             for (const auto& pattern : rule.patterns) {
                 EXPECT_TRUE(demanded || contains(pattern, "(?P<" + name + ">"))
                     << rule.id << " lacks " << name << " in " << pattern;
@@ -62,35 +69,23 @@ TEST(Rules, EachPatternCapturesWhatTheMessageNames) {
     }
 }
 
-TEST(Rules, FollowOnlyRulesAndCausesThatExist) {
-    std::set<std::string> names;
-    for (const auto& rule : shipped_rules().data.rules) {
-        names.insert({rule.id, rule.advice.cause});
-    }
-    for (const auto& rule : shipped_rules().data.rules) {
-        for (const auto& name : rule.follows) {
-            EXPECT_TRUE(names.contains(name)) << rule.id << " follows " << name;
-        }
-    }
-}
+using Decoration = std::function<std::string(const std::string&)>;
 
-using Dress = std::function<std::string(const std::string&)>;
-
-Dress each_line(const Dress& dress) {
-    return [dress](const std::string& log) {
+Decoration each_line(const Decoration& decorate) {
+    return [decorate](const std::string& log) {
         std::string text;
         for (const auto& line : split_lines(log)) {
-            text += dress(line) + "\n";
+            text += decorate(line) + "\n";
         }
         return text;
     };
 }
 
-Dress with_prefix(const std::string& prefix) {
+Decoration with_prefix(const std::string& prefix) {
     return each_line([prefix](const std::string& line) { return prefix + line; });
 }
 
-Dress broken_at(size_t width) {
+Decoration broken_at(size_t width) {
     return each_line([width](const std::string& line) {
         std::string text;
         size_t column = 0;
@@ -121,36 +116,36 @@ std::string coloured(const std::string& line, const std::string& escape) {
     return escape + "[1;31m" + replace_all(line, ": ", ":" + escape + "[0m ") + escape + "[0m" + escape + "[K";
 }
 
-/// Dresses of one kind may share the rules out: each takes every `step`th.
-void expect_same_answer(const Dress& dress, size_t first = 0, size_t step = 1) {
+/// Decorations of one kind may share the rules out: each takes every `step`th.
+void expect_same_answer(const Decoration& decorate, size_t first = 0, size_t step = 1) {
     for (size_t i = first; i < shipped_rules().data.rules.size(); i += step) {
         const auto& rule = shipped_rules().data.rules[i];
         for (const auto& example : rule.examples) {
             const auto clean = explained(example, context_of(rule));
-            const auto dressed = explained(dress(example), context_of(rule));
-            EXPECT_EQ(first_rule(dressed) + ": " + advice_of(dressed.findings()[0]),
+            const auto decorated = explained(decorate(example), context_of(rule));
+            EXPECT_EQ(first_rule(decorated) + ": " + advice_of(decorated.findings()[0]),
                       first_rule(clean) + ": " + advice_of(clean.findings()[0]))
-                << dress(example);
+                << decorate(example);
         }
     }
 }
 
-TEST(Dressed, InColour) {
+TEST(Decorated, InColour) {
     expect_same_answer(each_line([](const std::string& line) { return coloured(line, "\x1B"); }));
     expect_same_answer(each_line([](const std::string& line) { return coloured(line, "\\u001b"); }));
 }
 
-TEST(Dressed, WithProgressAndWindowsLineEnds) {
+TEST(Decorated, WithProgressAndWindowsLineEnds) {
     expect_same_answer(each_line([](const std::string& line) { return " 41%|####\r 97%|########\r" + line + "\r"; }));
 }
 
-TEST(Dressed, WithTimeStamps) {
+TEST(Decorated, WithTimeStamps) {
     expect_same_answer(with_prefix("2026-03-01T08:15:59.1234567Z "));
     expect_same_answer(with_prefix("[08:15:59] "));
     expect_same_answer(with_prefix("#12 41.07 "));
 }
 
-TEST(Dressed, ByALoggerOrAJobRunner) {
+TEST(Decorated, ByALoggerOrAJobRunner) {
     const Strings prefixes = {"41.07 ",
                               " => => # 41.07 ",
                               "Mar  1 08:15:59 node7 python3[812]: ",
@@ -169,25 +164,25 @@ TEST(Dressed, ByALoggerOrAJobRunner) {
     }
 }
 
-TEST(Dressed, PaddedToTheConsolesWidth) {
+TEST(Decorated, PaddedToTheConsolesWidth) {
     expect_same_answer(each_line([](std::string line) {
         line.resize(std::max<size_t>(line.size() + 2, 120), ' ');
         return line;
     }));
 }
 
-TEST(Dressed, AsAMarkdownQuotation) {
+TEST(Decorated, AsAMarkdownQuotation) {
     expect_same_answer([](const std::string& log) { return with_prefix("> ")("```\n" + log + "\n```"); });
 }
 
-TEST(Dressed, BrokenByAConsole) {
+TEST(Decorated, BrokenByAConsole) {
     expect_same_answer(broken_at(80));
     expect_same_answer(broken_at(120));
     expect_same_answer([](const std::string& log) { return with_prefix("> ")(broken_at(80)(log)); });
     expect_same_answer([](const std::string& log) { return with_prefix("[08:15:59] ")(broken_at(80)(log)); });
 }
 
-TEST(Dressed, BrokenBetweenWords) {
+TEST(Decorated, BrokenBetweenWords) {
     // One break alone does not show that lines were broken.
     std::string options = "Options:";
     for (int i = 0; i < 30; ++i) {

@@ -54,7 +54,7 @@ RC_GTEST_PROP(MachineFile, GivesBackWhatWasWritten, ()) {
 RC_GTEST_PROP(MachineFile, RefusesEveryTruncation, ()) {
     const auto text = machine_to_json(random_machine()).dump();
     const auto cut = parse_machine(text.substr(0, *rc::gen::inRange<size_t>(0, text.size())), "");
-    RC_ASSERT(!cut && cut.error().cause == "bad-input");
+    RC_ASSERT(!cut && cut.error().cause == Cause::bad_input);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ TEST_F(Files, RefusesToReadPastTheLimit) {
 TEST_F(Files, NamesWhatCannotBeRead) {
     for (const auto& path : {folder(), folder() / "missing"}) {
         const auto problem = read_text(path, 100).error();
-        EXPECT_EQ(problem.cause, "bad-input");
+        EXPECT_EQ(problem.cause, Cause::bad_input);
         EXPECT_TRUE(contains(words(problem.summary), to_utf8(path)));
     }
 }
@@ -27,8 +27,8 @@ TEST_F(Files, LeavesNothingBehindAFailedWrite) {
 }
 
 TEST_F(Files, GivesTheCauseOfAnError) {
-    EXPECT_EQ(file_error("a", std::make_error_code(std::errc::no_space_on_device)).cause, "disk-full");
-    EXPECT_EQ(file_error("a", std::make_error_code(std::errc::read_only_file_system)).cause, "permission");
+    EXPECT_EQ(file_error("a", std::make_error_code(std::errc::no_space_on_device)).cause, Cause::disk_full);
+    EXPECT_EQ(file_error("a", std::make_error_code(std::errc::read_only_file_system)).cause, Cause::permission);
 }
 
 TEST(Sha256, MatchesThePublishedExample) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "python/project_reader.h"
+#include "project/project_reader.h"
 #include "support/support.h"
 
 namespace tensorup {

@@ -34,11 +34,11 @@ TEST_F(PipSettings, DropAFolderOfWheelsThatIsNotThere) {
 }
 
 TEST(PipSettingsForUv, KeepAddressesOutOfTheArguments) {
-    const auto [arguments, variables, lines] = hand_to_uv({.index_url = "u://me:secret@a",
-                                                           .extra_index_urls = {"u://b"},
-                                                           .find_links = {"/my wheels"},
-                                                           .proxy = "u://p",
-                                                           .certificates = "/ca.pem"});
+    const auto [arguments, variables, lines] = uv_args({.index_url = "u://me:secret@a",
+                                                        .extra_index_urls = {"u://b"},
+                                                        .find_links = {"/my wheels"},
+                                                        .proxy = "u://p",
+                                                        .certificates = "/ca.pem"});
     EXPECT_EQ(arguments, (Strings{"--find-links", "/my wheels", "--index-strategy", "unsafe-best-match"}));
     EXPECT_EQ(variables.at("UV_DEFAULT_INDEX"), "u://me:secret@a");
     EXPECT_EQ(variables.at("HTTPS_PROXY"), "u://p");

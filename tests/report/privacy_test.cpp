@@ -1,5 +1,6 @@
 #include "report/privacy.h"
 
+#include "messages/bench.h"
 #include "support/property.h"
 #include "support/support.h"
 
@@ -39,7 +40,7 @@ TEST(Privacy, AShortOrCommonNameSparesOtherWords) {
 }
 
 TEST(Privacy, OurOwnWordsAreNeverChanged) {
-    const auto title = say("bench.agree");
+    const auto title = msg::bench::agree();
     EXPECT_EQ(words(anonymous({title}, {"", {"outputs"}, {}}).title), words(title));
 }
 
@@ -56,13 +57,13 @@ TEST(Privacy, AddressesLoseCredentialsAndPrivateServers) {
 }
 
 TEST(Privacy, ReachesEveryPartOfAPage) {
-    const Text name = say("bench.in", {{"env", "mkovacs"}, {"what", "it"}});
+    const Text name = msg::bench::in({.env = "mkovacs", .what = "it"});
     const auto page = anonymous({name,
                                  {{name,
                                    {{name, {name}}},
                                    {{name}, {{name}}},
                                    {name},
-                                   {error(cause::unknown, name).with_evidence(name).with_fix(name)},
+                                   {error(Cause::unknown, name).with_evidence(name).with_fix(name)},
                                    {{name, {{name, 1, name}}}}}}},
                                 on_linux);
     const auto& [title, rows, table, lines, findings, charts, folded] = page.sections.at(0);

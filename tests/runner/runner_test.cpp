@@ -13,7 +13,7 @@ class RunSteps : public FolderTest, public Progress {
 
     static Step exiting(const char* title, const char* status) { return {title, {{"tool", "exit", status}}}; }
 
-    Result<> run(const Steps& steps, std::string_view failure = cause::unknown) {
+    Result<> run(const Steps& steps, Cause failure = Cause::unknown) {
         const Runner runner{*this, [](const std::string&) { return MISBEHAVE; },
                             [&](const Step& step, const Outcome&) { return error(failure, step.title); }};
         return runner.run(steps);
@@ -44,7 +44,7 @@ TEST_F(RunSteps, PassOverAnOptionalStepButNotAFullDisk) {
     step.optional = true;
     EXPECT_TRUE(run({step}));
     step.otherwise = {exiting("other", "0")};
-    EXPECT_EQ(run({step}, cause::disk_full).error().cause, "disk-full");
+    EXPECT_EQ(run({step}, Cause::disk_full).error().cause, Cause::disk_full);
 }
 
 TEST(Shell, QuotesForPowerShell) {

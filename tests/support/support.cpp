@@ -21,7 +21,7 @@ Strings causes(const Findings& findings, Severity severity) {
     Strings found;
     for (const auto& finding : findings) {
         if (finding.severity == severity) {
-            found.emplace_back(finding.cause);
+            found.push_back(cause_name(finding.cause));
         }
     }
     return found;

@@ -26,6 +26,10 @@ class FolderTest : public testing::Test {
     ScratchFolder scratch_ = ScratchFolder::make().value();
 };
 
+inline void PrintTo(Cause cause, std::ostream* out) {
+    *out << cause_name(cause);
+}
+
 inline void PrintTo(const Version& version, std::ostream* out) {
     *out << version.text();
 }

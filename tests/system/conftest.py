@@ -1,6 +1,5 @@
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +7,8 @@ import pytest
 import uv
 from flaky_server import write_tree
 from small_tensorflow import StandIns, checkout_files
-from support import Index, User, sid_apt, stand_in_wheel, wheel
+from source_bed import conda_prefix, unpack_tensorflow
+from support import Index, User, stand_in_wheel, wheel
 from wine import Wine
 
 
@@ -120,10 +120,7 @@ def bazels(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bazel")
 
     def prefix(major):
-        create = "micromamba create --yes --quiet --override-channels --channel conda-forge --prefix"
-        if not (folder / major).exists():
-            subprocess.run([*create.split(), folder / major, f"bazel={major}"], check=True)
-        return folder / major
+        return conda_prefix(folder / major, f"bazel={major}")
 
     return prefix
 
@@ -131,14 +128,6 @@ def bazels(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tensorflow_source(tmp_path_factory):
     """2.14.1, from Debian's archive."""
-    folder = tmp_path_factory.mktemp("source")
-    subprocess.run(
-        [*sid_apt(folder, "deb-src"), "source", "--download-only", "--tar-only", "tensorflow"], cwd=folder, check=True
-    )
-    (folder / "tree").mkdir()
-    tarball = folder / "tensorflow_2.14.1+dfsg.orig.tar.xz"
     # Most of its files are its own tests and their data.
-    left_out = [f"--exclude={pattern}" for pattern in ("*.pbtxt", "*.mlir", "*_test.cc", "*_test.py", "*.md")]
-    unpack = ["tar", "-xf", tarball, "--strip-components=1", "--no-same-owner", *left_out]
-    subprocess.run(unpack, cwd=folder / "tree", check=True)
-    return folder / "tree"
+    left_out = ["*.pbtxt", "*.mlir", "*_test.cc", "*_test.py", "*.md"]
+    return unpack_tensorflow(tmp_path_factory.mktemp("source"), left_out)

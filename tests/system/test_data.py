@@ -40,21 +40,15 @@ def parameters(texts):
     return {(key, frozenset(re.findall(r"\{(\w+)\}", text))) for key, text in texts.items()}
 
 
-def calls():
-    """Each say("id", {{"name", ...}, ...}) as its id and the set of its names."""
-    for call in re.finditer(r'\bsay\(\s*"([\w.-]+)"', CODE):
-        depth, names = 0, set()
-        for token in re.finditer(r'\{\s*"(\w+)",|"(?:\\.|[^"\\])*"|\'.\'|[(){}]', CODE[call.end() :]):
-            depth += (token[0][0] in "({") - (token[0] in ")}")
-            if depth < 0:
-                break
-            if token[1] and depth == 2:
-                names.add(token[1])
-        yield call[1], names
+def test_every_message_is_used():
+    used = {f"{group.strip('_')}.{key.strip('_')}" for group, key in re.findall(r"msg::(\w+)::(\w+)\(", CODE)}
+    assert [key for key in messages() if key.replace("-", "_") not in used] == []
 
 
-def test_every_message_is_used_with_exactly_its_parameters():
-    assert {(key, frozenset(names)) for key, names in calls()} == parameters(messages())
+def test_backticks_come_in_pairs():
+    assert [
+        text for text in [*(messages() | rule_messages()).values(), *messages("zh").values()] if text.count("`") % 2
+    ] == []
 
 
 def test_every_message_has_chinese_with_the_same_parameters_and_options():
@@ -86,8 +80,8 @@ def test_every_entry_says_where_it_is_from():
 
 
 def test_every_cause_is_documented():
-    causes = set(re.findall(r'= "([\w-]+)";', (ROOT / "src/base/cause.h").read_text()))
-    causes |= {advice["cause"] for advice in advices() if "cause" in advice}
+    causes = (ROOT / "src/base/cause.h").read_text().split("#define TENSORUP_CAUSES")[1].split("namespace")[0]
+    causes = re.findall(r"[a-z-]+", causes.replace("_", "-"))
     documented = (ROOT / "docs/json.md").read_text()
     assert [cause for cause in causes if f"`{cause}`" not in documented] == []
 

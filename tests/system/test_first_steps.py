@@ -2,11 +2,12 @@
 
 import os
 import pty
+import re
 import shutil
 import subprocess
 
 import pytest
-from support import PROGRAM, contents, finish, script
+from support import PROGRAM, ROOT, contents, finish, script
 
 
 def test_alone_it_says_what_it_sees_and_what_to_type(user):
@@ -84,7 +85,7 @@ def test_alone_it_runs_nothing_of_the_current_folder(user):
         ("--gpu install", "belongs after the command"),
     ],
 )
-def test_a_slip_gets_a_suggestion_and_nothing_is_done(user, typed, words):
+def test_a_typo_gets_a_suggestion_and_nothing_is_done(user, typed, words):
     done = user.run(*typed.split())
     assert (done.returncode, done.stdout, contents(user.work)) == (2, "", {})
     assert words in done.stderr
@@ -181,3 +182,12 @@ def test_powershell_completes(user, pwsh):
     press = 'foreach ($line in $args) { "$((TabExpansion2 $line $line.Length).CompletionMatches.CompletionText)" }'
     (user.work / "press.ps1").write_text(user.run("completions", "powershell").stdout + press)
     assert [set(line.split()) for line in pwsh(user.work / "press.ps1", *OFFERS).splitlines()] == list(OFFERS.values())
+
+
+def test_cmake_installs_the_program_and_a_man_page_with_every_command(user):
+    subprocess.run(["cmake", "--install", ROOT / "build", "--prefix", user.home / "usr"], check=True)
+    commands = re.findall(
+        r"(?m)^  ([a-z]+)  ", subprocess.check_output([user.home / "usr/bin/tensorup", "--help"], text=True)
+    )
+    page = (user.home / "usr/share/man/man1/tensorup.1").read_text()
+    assert commands and sorted(re.findall(r"(?m)^\.TP\n\.B ([a-z]+)$", page)) == sorted(commands)

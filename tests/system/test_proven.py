@@ -128,6 +128,18 @@ def test_newest_recovers_names_the_package_and_keeps_the_others(someone, index, 
     assert f"{culprits[0]}<2.0" in (someone.env / "etc/tensorup-known-breaks.txt").read_text()
 
 
+@pytest.mark.parametrize("project", [False, True])
+def test_a_package_that_is_too_old_for_the_new_tensorflow_moves_up_unless_the_project_names_it(someone, index, project):
+    someone.install("--tf", "2.20")
+    publish(index, "alpha", "0.5")
+    publish(index, "beta", "0.5", BROKEN)
+    force(someone, "alpha==0.5", "beta==0.5")
+    (someone.work / "r.txt").write_text("beta<1" if project else "gamma")
+    report = someone.install("--tf", "2.22", "-r", "r.txt", status=int(project))
+    assert ("beta 0.5 breaks" in warnings(report)) != project
+    assert (someone.closure()["alpha"], someone.closure()["beta"]) == ("0.5", "0.5" if project else "1.0")
+
+
 def test_a_second_run_recovers_an_install_that_was_not_verified(someone, index):
     publish(index, "beta", "2.0", BROKEN)
     someone.install("--newest", "--no-verify")

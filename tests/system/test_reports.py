@@ -31,7 +31,7 @@ class Page(html.parser.HTMLParser):
 
 
 @pytest.fixture
-def broken(user, package):
+def broken(user, package):  # noqa: F811
     """Lacks a library, and has what must not be shared in its variables."""
     library(package / "python/_pywrap_tensorflow_internal.so", library(user.work / "libcudnn.so.8"))
     user.variables |= {

@@ -18,12 +18,13 @@ target_compile_definitions(curl PRIVATE
   HTTP_ONLY CURL_DISABLE_ALTSVC CURL_DISABLE_DOH CURL_DISABLE_HSTS)
 target_precompile_headers(curl PRIVATE "${curl}/lib/curl_setup.h")
 
-# Only what reads tar and zip from memory. A call to anything else fails to link.
+# Only what reads tar, zip and compressed files. A call to anything else fails to link.
 set(archive "${SOURCES}/libarchive/libarchive")
 set(sources
   acl check_magic cryptor entry entry_sparse entry_xattr hmac options ppmd8 random rb read read_add_passphrase
   read_open_memory read_set_options read_support_filter_bzip2 read_support_filter_gzip read_support_filter_xz
-  read_support_filter_zstd read_support_format_tar read_support_format_zip string string_sprintf util virtual windows)
+  read_support_filter_zstd read_support_format_raw read_support_format_tar read_support_format_zip
+  string string_sprintf util virtual windows)
 list(TRANSFORM sources REPLACE ".+" "${archive}/archive_\\0.c")
 add_library(archive STATIC ${sources})
 set(bzip2 "${SOURCES}/bzip2")

@@ -1,0 +1,27 @@
+#include "env/install/repair.h"
+
+#include "env/install/package_installer.h"
+
+namespace tensorup {
+
+void adapt_to_repair(const Repair& repair, const Environment& environment, const Catalog& catalog, Request& request,
+                     Plan& plan) {
+    append(plan.packages.pip, repair.pip);
+    append(plan.packages.conda, repair.conda);
+    plan.packages.reinstall = repair.reinstall;
+    if (repair.reinstall || repair.cuda) {
+        return;
+    }
+    // The planner may know no way to install this TensorFlow, which is there all the same.
+    plan.tensorflow = request.tensorflow.exact();
+    plan.python = request.existing->python.version;
+    if (plan.route == Route::none) {
+        plan.packages.known_breaks = known_conflicts(*plan.tensorflow, catalog);
+    }
+    plan = plan_beside_tensorflow(plan, {.pip = repair.pip, .conda = repair.conda},
+                                  read_package_set(environment.layout(), *plan.python));
+    plan.packages.ceilings = raised_to(proven_versions(plan.kind(), catalog).versions, request.existing->packages);
+    request.existing->tensorflows.clear();
+}
+
+}  // namespace tensorup

@@ -1,0 +1,59 @@
+#include "source/build/meter.h"
+
+#include "base/strings.h"
+#include "messages/build.h"
+
+namespace tensorup {
+
+std::string clock_words(std::chrono::seconds time) {
+    const auto two = [](long long number) { return (number < 10 ? "0" : "") + std::to_string(number); };
+    const auto minutes = time.count() / 60;
+    return (minutes < 60 ? std::to_string(minutes) : std::to_string(minutes / 60) + ":" + two(minutes % 60)) + ":" +
+           two(time.count() % 60);
+}
+
+void BuildMeter::read(std::string_view line, std::chrono::seconds elapsed) {
+    using namespace std::chrono_literals;
+    // [1,234 / 5,678], [12/225] or [ 42%]
+    const auto close = line.substr(0, 32).find(']');
+    if (!line.starts_with('[') || close == std::string_view::npos) {
+        return;
+    }
+    const auto counts = split(replace_all(replace_all(line.substr(1, close - 1), ",", ""), "%", "/100"), "/");
+    const auto done = counts.size() == 2 ? parse_integer(counts[0]) : std::nullopt;
+    const auto total = counts.size() == 2 ? parse_integer(counts[1]) : std::nullopt;
+    if (!done || !total || *total <= 0 || *total > 1'000'000'000 || *done < 0 || *done > *total) {
+        return;
+    }
+    done_ = *done;
+    total_ = *total;
+    if (recent_.empty() || recent_.back().first != elapsed) {
+        recent_.emplace_back(elapsed, done_);
+    }
+    // The first seconds go through what is cached or trivial, and say nothing of the pace.
+    while (recent_.size() > 2 && recent_[1].first < std::max<std::chrono::seconds>(elapsed / 4, elapsed - 20min)) {
+        recent_.pop_front();
+    }
+}
+
+std::optional<double> BuildMeter::part() const {
+    return total_ > 0 ? std::optional(static_cast<double>(done_) / static_cast<double>(total_)) : std::nullopt;
+}
+
+std::optional<std::chrono::seconds> BuildMeter::remaining() const {
+    if (recent_.size() < 2) {
+        return std::nullopt;
+    }
+    const auto span = recent_.back().first - recent_.front().first;
+    const auto gained = done_ - recent_.front().second;
+    return span.count() >= 10 && gained > 0 ? std::optional(span * (total_ - done_) / gained) : std::nullopt;
+}
+
+Text BuildMeter::words(std::chrono::seconds elapsed) const {
+    const auto left = remaining();
+    const auto time = left ? msg::build::time_left({.elapsed = clock_words(elapsed), .left = clock_words(*left)})
+                           : msg::build::time({.elapsed = clock_words(elapsed)});
+    return total_ > 0 ? msg::build::count({.done = done_, .time = time, .total = total_}) : time;
+}
+
+}  // namespace tensorup
