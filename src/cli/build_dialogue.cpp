@@ -10,7 +10,10 @@ Result<> BuildDialogue::ask(const Build& proposed, const Findings& more) {
     shown_ = findings_of(proposed);
     append(*shown_, more);
     console_.show(build_proposal(options_, proposed, console_.text) + console_.text.findings(*shown_));
-    return yes_ ? Result<>() : console_.confirm(msg::build::question());
+    if (yes_) {
+        return {};
+    }
+    return console_.confirm(msg::build::question());
 }
 
 std::string BuildDialogue::conclusion(const Build& done) const {

@@ -23,7 +23,10 @@ Result<> ask_to_install(const Installation& proposed, const Arguments& arguments
     console.show(leftover_text(proposed, console.text) + console.text.plan(proposed.plan));
     const Text root = proposed.layout.root;
     if (proposed.steps.empty()) {
-        return arguments.yes ? Result<>() : console.confirm(msg::cli::run_question({.env = root}));
+        if (arguments.yes) {
+            return {};
+        }
+        return console.confirm(msg::cli::run_question({.env = root}));
     }
     if (arguments.yes) {
         console.show(console.text.line(msg::cli::installing({.env = root})));

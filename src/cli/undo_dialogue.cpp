@@ -17,7 +17,10 @@ std::string leftover_text(const Installation& proposed, const TextReport& text) 
 
 Result<> ask_to_undo(const Installation& proposed, const Arguments& arguments, const Console& console) {
     console.show(leftover_text(proposed, console.text));
-    return arguments.yes ? Result<>() : console.confirm(msg::undo::question());
+    if (arguments.yes) {
+        return {};
+    }
+    return console.confirm(msg::undo::question());
 }
 
 }  // namespace tensorup

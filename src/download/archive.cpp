@@ -98,7 +98,10 @@ Result<> for_each_member(std::string_view bytes, const std::string& name,
     for (size_t count = 0; !was_interrupted(); ++count) {
         const int status = archive_read_next_header(reader, &entry);
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
-            return status == ARCHIVE_EOF ? Result<>() : fail(damaged_archive(name, reader));
+            if (status == ARCHIVE_EOF) {
+                return {};
+            }
+            return fail(damaged_archive(name, reader));
         }
         member.kind = kind_of(entry);
         member.path = name_in(entry, archive_entry_pathname, archive_entry_pathname_w);

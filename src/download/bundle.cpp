@@ -120,7 +120,10 @@ Result<> check_bundle_target(const fs::path& file) {
         return member.path == bundle_index || (member.path == "files/" + name && is_sha256(name)) ? Result<>()
                                                                                                   : refusal;
     });
-    return only_ours ? Result<>() : refusal;
+    if (only_ours) {
+        return {};
+    }
+    return refusal;
 }
 
 Result<> write_bundle(const Bundle& bundle, const DownloadCache& cache, const fs::path& file) {

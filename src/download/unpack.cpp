@@ -32,13 +32,19 @@ class Unpacker {
         if (member.kind == Member::Kind::file) {
             TRY(remove_tree(path));
             TRY(member.save(path));
-            return member.executable ? make_executable(path) : Result<>();
+            if (member.executable) {
+                return make_executable(path);
+            }
+            return {};
         }
         if (member.kind == Member::Kind::hard_link) {
             const auto target = stripped(member.target);
             TRY(target);
             const auto code = copy_entry(place_of(*target), path);
-            return code ? Result<>(fail(file_error(path, code))) : Result<>();
+            if (code) {
+                return fail(file_error(path, code));
+            }
+            return {};
         }
         if (member.kind == Member::Kind::link) {
             links_[*parts] = member.target;

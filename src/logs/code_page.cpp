@@ -42,7 +42,9 @@ void decode_legacy_lines(std::string& text) {
     std::string sample;
     each_stretch(text, [&](std::string_view /*valid*/, std::string_view line) {
         if (sample.size() < largest_sample && !line.empty()) {
-            sample.append(line.substr(valid_utf8_length(line), largest_sample)).append("\n");
+            // The words around a letter tell its language.
+            const auto first = valid_utf8_length(line);
+            sample.append(line.substr(first - std::min<size_t>(first, 200), largest_sample)).append("\n");
         }
     });
     const auto encoding = encoding_of(sample);

@@ -1,12 +1,61 @@
 #include "logs/decompress.h"
 
 #include <archive.h>
+#include <zlib.h>
 
 #include <memory>
 #include <utility>
 
 namespace tensorup {
 namespace {
+
+/// libarchive drops the last 64 KB of a truncated file, and that is where the log of a killed build has its failure.
+class Gunzip {
+  public:
+    Gunzip(Input input, std::string head) : input_(std::move(input)), compressed_(std::move(head)) {
+        constexpr int gzip_window = 16 + MAX_WBITS;
+        inflateInit2(&stream_, gzip_window);
+        offer(compressed_.size());
+    }
+    Gunzip(const Gunzip&) = delete;
+    Gunzip& operator=(const Gunzip&) = delete;
+    ~Gunzip() { inflateEnd(&stream_); }
+
+    Result<size_t> read(std::span<char> buffer, bool& cut_short) {
+        stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
+        stream_.avail_out = static_cast<uInt>(buffer.size());
+        while (stream_.avail_out > 0 && !done_) {
+            if (stream_.avail_in == 0) {
+                const auto count = input_(compressed_);
+                TRY(count);
+                offer(*count);
+            }
+            const int status = inflate(&stream_, Z_NO_FLUSH);
+            if (status == Z_STREAM_END) {
+                // `gzip >>` appends another member.
+                inflateReset(&stream_);
+                any_whole_ = true;
+            } else if (status != Z_OK) {
+                done_ = true;
+                // Padding after the last member is no damage.
+                cut_short = !any_whole_ || stream_.total_out > 0;
+            }
+        }
+        return buffer.size() - stream_.avail_out;
+    }
+
+  private:
+    void offer(size_t size) {
+        stream_.next_in = reinterpret_cast<Bytef*>(compressed_.data());
+        stream_.avail_in = static_cast<uInt>(size);
+    }
+
+    Input input_;
+    std::string compressed_;
+    z_stream stream_{};
+    bool any_whole_ = false;
+    bool done_ = false;
+};
 
 struct Decompressor {
     Input input;
@@ -29,10 +78,15 @@ la_ssize_t read_compressed(archive* /*reader*/, void* data, const void** bytes) 
 }  // namespace
 
 void decompress_if_needed(Input& input, std::string& head, bool& cut_short) {
+    if (head.starts_with("\x1F\x8B")) {
+        input = [gunzip = std::make_shared<Gunzip>(input, std::exchange(head, {})),
+                 &cut_short](std::span<char> buffer) { return gunzip->read(buffer, cut_short); };
+        return;
+    }
     const auto open = [&](const Input& rest) {
         auto self = std::make_shared<Decompressor>(Decompressor{rest, head});
         auto* reader = self->reader.get();
-        archive_read_support_filter_gzip(reader);
+
         archive_read_support_filter_xz(reader);
         archive_read_support_filter_zstd(reader);
         archive_read_support_filter_bzip2(reader);

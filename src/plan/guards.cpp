@@ -78,7 +78,7 @@ std::vector<FileToWrite> guard_files(const Plan& plan, const Layout& layout, con
     if (guards.pip_config) {
         // pip splits this setting at spaces, and an address has none.
         auto names = guards.users_constraints;
-        names.push_back(as_url(layout.known_breaks_file()));
+        names.push_back(url_for_pip(as_url(layout.known_breaks_file()), *plan.python));
         files.push_back({layout.pip_config(), "[install]\nconstraint = " + join(names, " ") + "\n"});
     }
     if (guards.uv_wrapper) {

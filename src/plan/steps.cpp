@@ -5,6 +5,7 @@
 #include "messages/step.h"
 #include "os/secrets.h"
 #include "plan/python_choice.h"
+#include "python/package_set.h"
 
 namespace tensorup {
 namespace {
@@ -236,7 +237,10 @@ class StepWriter {
     Step pip_install(const Text& title, const Strings& what) const {
         auto step = python_step(title, {"-m", "pip", "install", "--disable-pip-version-check", "--no-input"});
         append(step.command.arguments, installers_.pip.arguments);
-        append(step.command.arguments, what);
+        for (const auto& word : what) {
+            const bool names_list = step.command.arguments.back() == "--constraint";
+            step.command.arguments.push_back(names_list ? url_for_pip(word, *plan_.python) : word);
+        }
         return changing_packages(step);
     }
 
@@ -351,7 +355,9 @@ class StepWriter {
     Strings build_tool_ceilings() const {
         auto ceilings = plan_.packages.ceilings;
         std::erase_if(ceilings, [](const auto& one) {
-            return !has(Strings{"packaging", "setuptools", "wheel"}, one.first);
+            // Some releases run only with an older setuptools than any package can be built with.
+            const bool is_too_old = one.first == "setuptools" && is_newer("40.8", one.second);
+            return is_too_old || !has(Strings{"packaging", "setuptools", "wheel"}, one.first);
         });
         return ceiling_lines(ceilings);
     }

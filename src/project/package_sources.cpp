@@ -182,7 +182,10 @@ class SourceReader {
         const auto& preferred = index().preferred_index_urls;
         const auto first = preferred.empty() ? index().index_url : preferred.front();
         const bool is_first = named_.contains(name) ? named_.at(name) == first : name == "pypi" && first.empty();
-        return name.empty() || is_first ? Result<>() : refuse(details, setting + "." + key);
+        if (name.empty() || is_first) {
+            return {};
+        }
+        return refuse(details, setting + "." + key);
     }
 
     Result<> relocate(std::string_view name, const toml::table& details, bool editable) {

@@ -205,7 +205,10 @@ Result<> ProjectReader::read_option(std::string_view line, const fs::path& file,
     if (split(rest, " \t").size() > 32) {
         return fail(bad_line(file, number, msg::project::bad_option({.option = rest.substr(0, 60)})));
     }
-    return rest.empty() ? Result<>() : read_option(rest, file, number);
+    if (rest.empty()) {
+        return {};
+    }
+    return read_option(rest, file, number);
 }
 
 Result<> ProjectReader::include(const fs::path& file, bool constraints) {

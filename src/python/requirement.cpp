@@ -53,6 +53,14 @@ std::string as_url(const std::string& location) {
     return url;
 }
 
+std::string url_for_pip(std::string url, const Version& python) {
+    constexpr std::string_view start = "file:///C";
+    if (python < Version("3.10") && url.starts_with("file:///") && url.find(":/", start.size()) == start.size()) {
+        url[start.size()] = '|';
+    }
+    return url;
+}
+
 std::string Requirement::text() const {
     const auto named = name + (extras.empty() ? "" : "[" + join(extras, ",") + "]");
     const auto what =

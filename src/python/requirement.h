@@ -29,6 +29,9 @@ std::optional<Requirement> parse_requirement(std::string_view text);
 /// An absolute path as a file: URL, in which no space, # or ; can be taken for syntax. Anything else stays as it is.
 std::string as_url(const std::string& location);
 
+/// The pips that run on an old Python may read file:///C:/a as /C:/a. All of them take file:///C|/a for a list's name.
+std::string url_for_pip(std::string url, const Version& python);
+
 /// PEP 503: "tensorflow-gpu" for "TensorFlow_GPU".
 std::string normalize_name(std::string_view name);
 

@@ -15,7 +15,10 @@ Result<> attempt(const Runner& runner, const Step& step, std::string& output) {
         }
         const auto file = to_path(step.file->path);
         TRY(write_file(file, step.file->content));
-        return step.file->executable ? make_executable(file) : Result<>();
+        if (step.file->executable) {
+            return make_executable(file);
+        }
+        return {};
     }
     auto command = step.command;
     const auto program = runner.find_tool(command.arguments.at(0));

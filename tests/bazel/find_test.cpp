@@ -172,7 +172,7 @@ repository_rule(_peek)(name = "peek", file = ")" + replace_all(to_utf8(folder() 
     EXPECT_EQ(told[0], "@nobody//:a.bzl: nothing declares @nobody");
     EXPECT_EQ(told[1], "//:absent.bzl: there is no such file");
     EXPECT_TRUE(contains(told[2], "http://b is declared with no SHA-256"));
-    EXPECT_EQ(told[3], "git: git_repository gets http://g past the cache");
+    EXPECT_EQ(told[3], "git: git_repository gets http://g without using the cache");
     EXPECT_EQ(found.unresolved[4].kind, Unresolved::Kind::generated);
 }
 

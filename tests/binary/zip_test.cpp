@@ -46,7 +46,7 @@ TEST(Zip, InflatesAMemberOfManyPieces) {
 TEST(Zip, CutShortAnywhereIsRefused) {
     const auto zip = sample::zip({{"a", "content"}}, true, true);
     for (size_t size = 0; size < zip.size(); ++size) {
-        EXPECT_TRUE(contains(refusal(zip.substr(0, size)), "cut short")) << size;
+        EXPECT_TRUE(contains(refusal(zip.substr(0, size)), "may be incomplete")) << size;
     }
 }
 

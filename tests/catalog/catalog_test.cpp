@@ -69,7 +69,7 @@ TEST_F(CatalogFiles, AFolderReplacesSingleFiles) {
 
 TEST_F(CatalogFiles, AMistakeIsNamedByFileLineAndKey) {
     const auto complaint = [&] { return words(overlay_files(folder()).and_then(Catalog::load).error().summary); };
-    EXPECT_TRUE(contains(complaint(), "holds none of the catalog's files"));
+    EXPECT_TRUE(contains(complaint(), "contains none of the catalog's files"));
     write("pins.toml", "[[rule]]\npins = []\ntensorflow = 'two'\nwhy = 'b'\n");
     EXPECT_EQ(complaint(), "pins.toml, line 3: `tensorflow` is missing or has the wrong form");
     write("pins.toml", "\n[[rule");

@@ -51,7 +51,7 @@ TEST(Failure, OnWindowsSaysNoMoreThanTheOutputShows) {
               Cause::unknown);
     // Error 112 is a full disk only on Windows.
     EXPECT_EQ(explained(During::install, "Brak miejsca na dysku. (os error 112)").cause,
-              host_os() == Os::windows ? "disk-full" : "unknown");
+              host_os() == Os::windows ? Cause::disk_full : Cause::unknown);
 }
 
 TEST_F(Records, OfSchemaOneStayReadable) {

@@ -141,7 +141,7 @@ TEST(Findings, RankCandidatesWhereTheLogCannotTell) {
         "A dynamic link library (DLL) initialization routine failed.");
     EXPECT_EQ(causes(explanation.findings(), Severity::error), Strings{"vc-runtime"});
     EXPECT_EQ(causes(explanation.findings(), Severity::warning), Strings{"cpu-isa"});
-    EXPECT_TRUE(contains(advice_of(explanation.findings()[0]), "the log does not tell why"));
+    EXPECT_TRUE(contains(advice_of(explanation.findings()[0]), "the log does not say why"));
     EXPECT_TRUE(contains(advice_of(explanation.findings()[0]), "--env"));
     EXPECT_EQ(explanation.readings[0].undecided.value_or(Finding()).cause, Cause::unknown);
 }
@@ -193,7 +193,7 @@ TEST(OwnRules, MayLackALiteralAndAreCheckedOnLoading) {
     EXPECT_EQ(words(finding.summary), "quota 7");
     EXPECT_EQ(finding.evidence[0].line, 2);
 
-    for (const auto& [fault, complaint] : {std::pair{"match = ['(']", "quota is no regular expression"},
+    for (const auto& [fault, complaint] : {std::pair{"match = ['(']", "quota is not a valid regular expression"},
                                            {"match = ['<<nothing>>']", "match"},
                                            {"match = ['x']\nrank = 'top'", "rank"},
                                            {"match = ['x']\nfix = ['@nothing']", "fix"}}) {

@@ -13,7 +13,7 @@ namespace {
 /// Whether one of its conditions holds only with that name set.
 bool asks_for(const Rule& rule, const std::string& name) {
     return std::any_of(rule.when.begin(), rule.when.end(), [&](const Condition& condition) {
-        return condition.names() == Strings{name} && !condition.holds([](const std::string&) { return Strings(); });
+        return has(condition.names(), name) && !condition.holds([](const std::string&) { return Strings(); });
     });
 }
 

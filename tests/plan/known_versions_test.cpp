@@ -1,6 +1,7 @@
 #include "plan/known_versions.h"
 
 #include "plan/machines.h"
+#include "plan/steps.h"
 #include "support/property.h"
 
 namespace tensorup {
@@ -51,6 +52,19 @@ TEST(PlanCeilings, CoverCudaAndGiveWayToNewestAndToAnUnlistedRelease) {
     EXPECT_TRUE(pc.plan({.newest = true}).packages.ceilings.empty());
     EXPECT_TRUE(has(pc.plan({.newest = true}).pins, "numpy<2.6"));
     EXPECT_TRUE(pc.plan({.tensorflow = loose("2.30")}).packages.ceilings.empty());
+}
+
+TEST(BuildTools, AreNotHeldToASetuptoolsThatCannotBuild) {
+    for (const auto& [series, is_held] : {std::pair("1.10", false), {"2.15", true}}) {
+        const auto steps =
+            install_steps(Pc(Os::linux).plan({.tensorflow = loose(series)}), "/env", {}, {}, shipped_catalog());
+        EXPECT_EQ(std::any_of(steps.begin(), steps.end(),
+                              [](const Step& step) {
+                                  return step.file && step.file->path.ends_with("build-tools.txt") &&
+                                         contains(step.file->content, "setuptools");
+                              }),
+                  is_held);
+    }
 }
 
 TEST(ResolverComplaint, NamesOnlyTheCeilingsThatItQuotes) {

@@ -76,5 +76,11 @@ TEST(WheelName, GivesPythonSystemAndGlibc) {
     EXPECT_FALSE(parse_wheel_name("tensorflow.whl"));
 }
 
+TEST(FileUrl, HasADriveInTheFormThatOldPipsRead) {
+    EXPECT_EQ(url_for_pip(as_url("C:\\a b"), Version("3.6")), "file:///C|/a%20b");
+    EXPECT_EQ(url_for_pip(as_url("C:\\a b"), Version("3.12")), "file:///C:/a%20b");
+    EXPECT_EQ(url_for_pip(as_url("/a b"), Version("3.6")), "file:///a%20b");
+}
+
 }  // namespace
 }  // namespace tensorup

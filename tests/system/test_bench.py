@@ -41,7 +41,7 @@ def test_one_round_gives_no_verdict_and_a_wide_interval_is_pointed_out(user):
     timed_environment(user.work / "a", times=[10], half=False)
     timed_environment(user.work / "b", times=[2, 30, 9], half=False)
     assert verdicts(bench(user, "a", "b", options=("--rounds", 1))) == ["unknown"]
-    assert "wide enough to hide" in user.run("bench", "--env", "a", "--env", "b", "--rounds", 3).stdout
+    assert "too wide to show" in user.run("bench", "--env", "a", "--env", "b", "--rounds", 3).stdout
 
 
 def test_a_gain_in_half_precision_shows_on_each_gpu_with_its_load(user):

@@ -184,7 +184,7 @@ def test_only_what_the_import_needs_is_an_error_when_lost(env):
 
 def test_what_a_failed_install_or_removal_leaves(env):
     env.remove("tensorflow-*", MAIN)
-    env.fails("broken-install", "only a part")
+    env.fails("broken-install", "an incomplete TensorFlow")
     (env.site / "tensorflow").rename(env.site / "~ensorflow")
     env.fails("wrong-environment", "~ensorflow")
     (env.site / "tensorflow/python").mkdir(parents=True)

@@ -174,7 +174,7 @@ def test_an_old_libstdcxx_that_wins(newest, tmp_path):
     code = f"import ctypes; ctypes.CDLL('{newest.site}/tensorflow/python/_pywrap_tensorflow_internal.so')"
     assert "version `" in newest.run(code).stderr
     finding = newest.person.json("doctor", "--cpu", "--env", newest.env, status=1)["findings"][0]
-    assert finding["cause"] == "system-library" and "would do, but comes later" in finding["evidence"][-1]["text"]
+    assert finding["cause"] == "system-library" and "would work, but it comes later" in finding["evidence"][-1]["text"]
 
 
 @pytest.mark.parametrize(

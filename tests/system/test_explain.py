@@ -1,6 +1,8 @@
 """explain on what real tools print here, on the forms in which logs come, and in Chinese."""
 
+import bz2
 import gzip
+import lzma
 import socket
 import subprocess
 import sys
@@ -100,6 +102,8 @@ def test_a_real_success_gives_no_error(user, command):
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("utf-32"),
         lambda text: gzip.compress(text.encode("utf-16")),
+        lambda text: lzma.compress(text.encode()),
+        lambda text: bz2.compress(text.encode("gbk")),
         lambda text: gzip.compress(text[:30].encode()) + gzip.compress(text[30:].encode()) + bytes(100),
     ],
 )
@@ -116,6 +120,12 @@ def test_a_pipe_and_a_pasted_text_serve_as_well_as_a_file(user):
     assert user.json("explain", answer=NO_DLL, status=1) == from_file
     assert user.json("explain", "--text", NO_DLL, status=1) == from_file
     assert f"  | line 1: {NO_DLL.strip()}\n" in user.run("explain", "the.log").stdout
+
+
+def test_a_command_in_a_fix_has_a_line_of_its_own(user):
+    said = user.run("explain", "--text", "ModuleNotFoundError: No module named 'tensorflow'").stdout.splitlines()
+    command = next(line for line in said if line.startswith("      "))
+    assert command.split()[0] in ("tensorup", "python", "pip") and said[said.index(command) - 1].endswith(":")
 
 
 def test_a_gzip_file_that_is_cut_short_is_read_as_far_as_it_goes(user):

@@ -229,7 +229,7 @@ X = sha256(b"x")
         (b"", 2, "not a bundle"),
         (pack({"a": "b"}), 2, "not a bundle"),
         (bundle_of({}, format=2), 2, "newer tensorup"),
-        (bundle_of({"../../escaped": "x"}), 2, "no part of a bundle"),
+        (bundle_of({"../../escaped": "x"}), 2, "does not belong in a bundle"),
         (bundle_of({f"files/{X}": "x"}, wheels={"../../../../../../escaped": X}), 2, "outside"),
         (bundle_of({}, unlisted={"url": "../../escaped"}), 2, "not a bundle"),
         (bundle_of({f"files/{X}": "y"}, wheels={"a.whl": X}), 1, "damaged"),
@@ -309,7 +309,7 @@ def test_bad_input_is_named(user, arguments, words):
 
 
 def test_cache_shows_and_prunes_only_what_is_old_or_corrupt(user, server):
-    assert "holds nothing" in user.run("cache").stdout
+    assert "is empty" in user.run("cache").stdout
     files = {name: noise(2000, name) for name in ("fresh", "old", "corrupt")}
     declare(user, *(server.archive(name, data) for name, data in files.items()))
     paths = {archive["name"]: user.work / archive["path"] for archive in user.json("fetch")["archives"]}

@@ -33,8 +33,8 @@ def test_alone_in_a_project_it_plans_for_that(user, name, text, is_planned):
     (user.work / name).write_text(text)
     said = user.run().stdout
     assert (f"tensorup install -r {name}" in said, "2.8.0" in said) == (is_planned, is_planned)
-    assert (f"without `-r {name}`" in user.run("plan").stdout) == is_planned
-    assert "without `-r" not in user.run("plan", "-r", name).stdout + user.run("plan", "--tf", "2.10").stdout
+    assert (f"only with `-r {name}`" in user.run("plan").stdout) == is_planned
+    assert "only with `-r" not in user.run("plan", "-r", name).stdout + user.run("plan", "--tf", "2.10").stdout
 
 
 def test_an_environment_of_another_name_in_this_folder_is_offered(user):
@@ -81,7 +81,7 @@ def test_alone_it_runs_nothing_of_the_current_folder(user):
         ("doctor .", "did you mean `--env .`?"),
         ("plan --route=codna", "did you mean `conda`?"),
         ("completions pwsh", "did you mean `powershell`?"),
-        ("verify --fix", "belongs to: doctor"),
+        ("verify --fix", "is an option of: doctor"),
         ("--gpu install", "belongs after the command"),
     ],
 )

@@ -194,7 +194,7 @@ def test_what_cannot_be_read_is_named(user, tmp_path):
         ("cut.dll", b"MZ" + bytes(30), "ends inside"),
         ("empty.so", b"", "it is empty"),
         ("text.so", b"hello", "neither an ELF nor a PE"),
-        ("cut.whl", packed[:middle], "cut short"),
+        ("cut.whl", packed[:middle], "may be incomplete"),
         ("changed.whl", packed[:middle] + b"changed" + packed[middle + 7 :], "checksum"),
     ]:
         (tmp_path / name).write_bytes(content)

@@ -132,7 +132,7 @@ def test_a_login_node_installs_for_gpu_nodes(user):
     assert (report["gpu"], report["python"], report["verification"]) == (True, version, None)
     assert list(user.work.glob(".venv/lib/*/site-packages/_tensorup_cuda.pth"))
     unused = user.json("verify", status=1)["findings"][0]
-    assert unused["summary"].startswith("the GPU goes unused")
+    assert unused["summary"].startswith("the GPU is not used")
     trained = [check["device"] for check in user.json("verify", STAND_IN_LISTS=2)["checks"] if check["name"] == "keras"]
     assert trained == ["CPU:0", "GPU:0", "GPU:1"]
 

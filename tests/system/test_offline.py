@@ -86,7 +86,7 @@ def test_an_old_release_gets_its_bounds_for_a_python_that_it_runs_on(builder, in
     assert "python-version" not in [finding["cause"] for finding in report["findings"]]
 
     report = online(builder, index, *command, builder.machine(pythons=pythons("3.12.1")))
-    assert any("takes Python 3.7, which that machine lacks" in finding["summary"] for finding in report["findings"])
+    assert any("needs Python 3.7, which is not on that machine" in finding["summary"] for finding in report["findings"])
 
 
 @pytest.mark.parametrize(("asked", "chosen"), [([], "3.12"), (["--python", "3.10"], "3.10")])

@@ -22,7 +22,7 @@ def installed(user):
         ("function", "wrong-result", "tf.function"),
         ("summary", "wrong-result", "tf.summary"),
         ("xla", "wrong-result", "XLA"),
-        ("illegal", "cpu-isa", "importing TensorFlow ran into an instruction"),
+        ("illegal", "cpu-isa", "importing TensorFlow used an instruction"),
         ("import-error", "package-conflict", "protobuf"),
     ],
 )

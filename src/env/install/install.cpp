@@ -185,7 +185,10 @@ class InstallJob {
         result.layout = {plan.os, to_utf8(root_),
                          request_.existing ? request_.existing->conda : makes_conda_environment(plan)};
         if (plan.route == Route::source) {
-            return options_.repair ? fail(Cause::unsupported_option, msg::install::source()) : Result<>();
+            if (options_.repair) {
+                return fail(Cause::unsupported_option, msg::install::source());
+            }
+            return {};
         }
 
         auto asked = request_.project.index;

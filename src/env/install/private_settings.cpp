@@ -13,7 +13,10 @@ constexpr size_t largest_settings_file = 16U << 20U;
 Result<> copy_settings(const fs::path& from, const fs::path& to) {
     if (!is_folder(from)) {
         const auto content = read_bytes(from, largest_settings_file);
-        return content ? write_file(to, *content) : Result<>();
+        if (content) {
+            return write_file(to, *content);
+        }
+        return {};
     }
     for (const auto& file : list_folder(from)) {
         if (is_file(file)) {

@@ -124,7 +124,10 @@ Result<> CheckoutBackup::add(Item item) {
         return fail(file_error(path, code));
     }
     TRY(move_file(path, original));
-    return copied ? move_file(copy, path) : Result<>();
+    if (copied) {
+        return move_file(copy, path);
+    }
+    return {};
 }
 
 Result<> CheckoutBackup::back_up(const std::string& name, const std::string& planned) {
@@ -166,7 +169,10 @@ Result<> CheckoutBackup::restore(size_t index, Findings& findings) const {
         const auto finding = warning(Cause::patch_conflict, msg::build::edited_meanwhile({.path = to_utf8(path)}));
         findings.push_back(item.existed ? finding.with_evidence(msg::build::original_at({.path = to_utf8(beside)}))
                                         : finding);
-        return item.existed ? move_file(original, beside) : Result<>();
+        if (item.existed) {
+            return move_file(original, beside);
+        }
+        return {};
     }
     TRY(remove_tree(path));
     // Only an empty folder goes.
@@ -174,7 +180,10 @@ Result<> CheckoutBackup::restore(size_t index, Findings& findings) const {
          !item.made_folder.empty() && to_utf8(folder).starts_with(item.made_folder); folder = folder.parent_path()) {
         remove_entry(checkout_ / folder);
     }
-    return item.existed ? move_file(original, path) : Result<>();
+    if (item.existed) {
+        return move_file(original, path);
+    }
+    return {};
 }
 
 Result<Findings> CheckoutBackup::restore_all() {

@@ -139,7 +139,10 @@ Result<> BuildJob::verify_wheel() {
     } else {
         verify_tensorflow();
     }
-    return result.verified ? remove_tree(work() / "proof") : Result<>();
+    if (result.verified) {
+        return remove_tree(work() / "proof");
+    }
+    return {};
 }
 
 }  // namespace tensorup
