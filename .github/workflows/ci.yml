@@ -21,6 +21,14 @@ jobs:
       - run: make test
       - run: make run
 
+  sanitizers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: make dev
+      - run: make test-sanitizers
+
   # The Windows program and its libraries are cross-built from Debian 12's sources.
   cross-build:
     runs-on: ubuntu-24.04

@@ -60,7 +60,8 @@ TEST(Rules, EachPatternCapturesWhatTheMessageNames) {
         for (auto match = std::sregex_iterator(message.begin(), message.end(), parameter);
              match != std::sregex_iterator(); ++match) {
             const auto name = match->str(1);
-            const bool demanded = asks_for(rule, name);
+            const bool demanded = std::any_of(rule.when.begin(), rule.when.end(),
+                                              [&](const Condition& one) { return has(one.names(), name); });
             for (const auto& pattern : rule.patterns) {
                 EXPECT_TRUE(demanded || contains(pattern, "(?P<" + name + ">"))
                     << rule.id << " lacks " << name << " in " << pattern;
