@@ -1,6 +1,6 @@
 """Times `tensorup install` beside bare uv and bare pip, each followed by the same verification; and `tensorup probe`.
 
-Every install starts from an empty download cache and makes a new environment for the same Python and package. The three
+Every install starts from an empty download cache and makes a new environment for the same Python and package. They
 take turns, so that a change in the network or the machine falls on all alike.
 """
 
@@ -37,6 +37,11 @@ def contenders() -> dict[str, Commands]:
             ["uv", "pip", "install", "--python", "env", *packages],
             verify,
         ],
+        "uv, copying": [
+            ["uv", "venv", "--python", python, "env"],
+            ["uv", "pip", "install", "--link-mode=copy", "--python", "env", *packages],
+            verify,
+        ],
         "pip": [[python, "-m", "venv", "env"], ["env/bin/pip", "install", *packages], verify],
     }
 
@@ -58,7 +63,7 @@ def main() -> None:
     ways = {name: partial(from_nothing, commands) for name, commands in contenders().items()}
     medians = report(take_turns(ways, rounds, warm=False))
     report(others | take_turns({"probe": lambda: seconds([PROGRAM, "probe"])}, 20))
-    for peer in ("uv", "pip"):
+    for peer in ("uv", "uv, copying", "pip"):
         print(f"tensorup / {peer}: {medians['tensorup'] / medians[peer]:.2f}")
 
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/decode.h"
+#include "catalog/condition.h"
 #include "machine/machine_json.h"
 #include "os/proxy.h"
 #include "os/secrets.h"
@@ -47,6 +48,9 @@ void fuzz_small_forms(const std::string& text) {
     }
     marker_holds(text, Os::linux, Version("3.10"));
     parse_wheel_name(text);
+    if (const auto condition = Condition::parse(text)) {
+        condition->holds([&](const std::string& name) { return split(name, "."); });
+    }
     parse_pip_config(text);
     insist(credentials_length(text) <= text.size());
     hide_passwords(conceal_url(text) + conceal_proxy(text));

@@ -38,7 +38,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     bazelrc_words(text);
     std::optional<std::string> patched = "a\nb\n";
     apply_patch(text, 1, "f", patched);
-    parse_bundle_index(text, "bundle");
+    std::ignore = parse_bundle_index(text, "bundle");
     declaring_members(text, "archive");
     return 0;
 }
