@@ -45,7 +45,7 @@ std::string conceal_setting(const std::string& option, const std::string& settin
 
 std::string in_quotes(std::string text, const Strings& special) {
     for (const auto& character : special) {
-        text = replace_all(text, character, "\\" + character);
+        text = replace_all(text, character, std::string("\\").append(character));
     }
     return "\"" + text + "\"";
 }
@@ -110,7 +110,7 @@ Result<Command> with_private_flags(Command command, const fs::path& private_fold
 Strings conceal_flags(const Strings& flags) {
     Strings concealed;
     for (size_t i = 0; i < flags.size(); ++i) {
-        auto flag = flags[i];
+        const auto& flag = flags[i];
         const auto option = flag.substr(0, flag.find('='));
         const bool takes_setting = sets_variable(option) || sets_header(option) || option == "--define";
         const bool has_value_apart = flag == option && flag.starts_with('-') && i + 1 < flags.size() &&

@@ -2,6 +2,7 @@
 
 #include <uchardet/uchardet.h>
 
+#include <re2/re2.h>
 #include "base/decode.h"
 #include "base/strings.h"
 
@@ -29,8 +30,9 @@ std::string encoding_of(const std::string& sample) {
     const std::string name = uchardet_get_charset(detector);
     uchardet_delete(detector);
     // uchardet takes a few words of Chinese, such as Windows' "access denied", for Arabic or Russian.
+    static const RE2 gb2312(R"((?:[\x00-\x7F]|[\xA1-\xF7][\xA1-\xFE])*)", RE2::Latin1);
     const bool is_east_asian = has(Strings{"BIG5", "SHIFT_JIS", "UHC"}, name);
-    return !is_east_asian && !contains(decode_as(sample, "GB2312"), "\uFFFD") ? "GB18030" : name;
+    return name == "GB18030" || (!is_east_asian && RE2::FullMatch(sample, gb2312)) ? "CP936" : name;
 }
 
 }  // namespace

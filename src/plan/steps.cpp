@@ -67,7 +67,7 @@ class StepWriter {
     }
 
   private:
-    static Step file_step(std::string path, std::string content) {
+    static Step file_step(const std::string& path, std::string content) {
         return {.title = msg::step::write({.path = path}), .file = FileToWrite{path, std::move(content)}};
     }
 

@@ -232,6 +232,7 @@ def test_2_10_is_the_last_with_cuda(pc):
     assert pc.one("configure")["env"]["TF_CUDA_PATHS"].startswith("C:/pc/cuda")
 
 
+@pytest.mark.long
 def test_the_newest_release_builds_with_clang_cl_and_is_verified(pc, index):
     pc.set_up("2.21.0", "", "19.44", "7.7.0", gpus=["8.6"], driver="570.1")
     pc.add_msys("git", "patch", "unzip")

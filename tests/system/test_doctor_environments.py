@@ -188,7 +188,7 @@ def test_what_a_failed_install_or_removal_leaves(env):
     (env.site / "tensorflow").rename(env.site / "~ensorflow")
     env.fails("wrong-environment", "~ensorflow")
     (env.site / "tensorflow/python").mkdir(parents=True)
-    env.fails("wrong-environment", "/tensorflow is only what is left")
+    env.fails("wrong-environment", "/tensorflow is left over")
     env.tensorflow(env.site)
     env.works()
 

@@ -315,7 +315,7 @@ def test_cache_shows_and_prunes_only_what_is_old_or_corrupt(user, server):
     paths = {archive["name"]: user.work / archive["path"] for archive in user.json("fetch")["archives"]}
     os.utime(paths["old"], (0, 0))
     paths["corrupt"].write_bytes(b"?" * 2000)
-    write_tree(user.cache.parent, {"uv/file": "four", "mine": "not tensorup's"})
+    write_tree(user.cache.parent, {"uv/simple-v18/file": "four", "uv/CACHEDIR.TAG": "", "mine": "not tensorup's"})
     assert [(part["name"], part["bytes"]) for part in user.json("cache")["parts"]] == [("downloads", 6000), ("uv", 4)]
 
     before = contents(user.cache)

@@ -241,7 +241,12 @@ class Wine:
     def _boot(self) -> None:
         # The server outlives each program, so that its services start only once, but not an abandoned test run.
         self._detached(SERVER, "--persistent=3600")
-        self._detached(LOADER, "winecfg", "-v", "win10")
+        try:
+            self._detached(LOADER, "winecfg", "-v", "win10")
+        except subprocess.CalledProcessError:
+            # On a busy machine, the first program now and then starts before the new prefix has its DLLs.
+            self._detached(LOADER, "wineboot", "--update")
+            self._detached(LOADER, "winecfg", "-v", "win10")
 
     def _unpack(self, *specs: str) -> Path:
         """A new folder with these Windows packages. They are copies, so a test cannot harm micromamba's cache."""

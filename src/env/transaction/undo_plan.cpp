@@ -213,7 +213,7 @@ class UndoPlanner {
         }
         for (const auto& spelling : spellings) {
             const auto top = spelling.substr(0, spelling.find('/', spelling.find('/') + 1));
-            const auto [holders, is_first] = holders_.try_emplace(cache + "\n" + top);
+            const auto [holders, is_first] = holders_.try_emplace({cache, top});
             for (const auto& unpacked : is_first ? packages->second : std::vector<fs::path>()) {
                 if (path_exists(unpacked / to_path(top))) {
                     holders->second.push_back(unpacked);
@@ -316,7 +316,7 @@ class UndoPlanner {
     FileNames restorable_;
     std::map<std::string, std::vector<fs::path>> unpacked_;
     /// The unpacked packages of a cache that have a path, by the cache and the start of that path.
-    std::map<std::string, std::vector<fs::path>> holders_;
+    std::map<std::pair<std::string, std::string>, std::vector<fs::path>> holders_;
 };
 
 }  // namespace
