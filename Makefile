@@ -3,7 +3,7 @@
 TOOLS := build/venv/bin
 CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: all run dev test test-sanitizers test-real test-series test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries windows-test-programs source-bed
+.PHONY: all run dev test test-core test-sanitizers test-real test-series test-long portable test-portable windows test-windows dist fuzz lint format benchmark clean configure test-programs windows-libraries windows-test-programs source-bed
 .NOTPARALLEL:
 
 all: configure
@@ -16,6 +16,10 @@ run: all
 test: test-programs
 	ctest --test-dir build --output-on-failure
 	$(TOOLS)/pytest -m 'not real and not portable and not windows and not long'
+
+test-core: test-programs
+	@tools/install-packages bazel
+	$(TOOLS)/pytest -m core
 
 test-real: test-programs
 	@tools/install-packages bazel
@@ -42,7 +46,7 @@ source-bed: $(TOOLS)/pytest
 	@tools/install-packages bazel lite
 	@test -f $(SOURCE_BED)/offline.bazelrc || $(TOOLS)/python -B tests/system/lite_bed.py $(SOURCE_BED)
 
-test-long: test-programs source-bed dist fuzz test-portable
+test-long: test-real source-bed dist fuzz test-portable
 	@tools/install-packages bazel packages wine
 	$(WINDOWS) -DTENSORUP_TESTS=ON
 	TENSORUP_SOURCE_BED=$(SOURCE_BED) $(TOOLS)/pytest -m long

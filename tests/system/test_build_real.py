@@ -27,6 +27,7 @@ def builder(user, index, bazels):
     return user
 
 
+@pytest.mark.core
 def test_a_small_workspace_becomes_a_verified_wheel_and_a_second_clean_build_comes_from_nginx(builder):
     with nginx(builder.home / "nginx", free_port()) as url:
         command = [*builder.command, "--remote-cache", url]

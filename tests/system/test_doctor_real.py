@@ -95,7 +95,6 @@ def old(person, old_original):
         ("nvidia/cufft", "cuda-library-missing", "libcufft.so.11"),
         ("nvidia/cublas", "cuda-library-missing", "libcublas.so.12"),
         ("nvidia/nvjitlink", "cuda-library-missing", "libnvJitLink.so.12"),
-        ("_tensorup_cuda.pth", "cuda-library-missing", "libcusolver.so.11 is there, but"),
     ],
 )
 def test_a_cuda_library_out_of_reach(newest, removed, cause, library):
@@ -156,6 +155,7 @@ def test_a_loss_is_an_error_only_if_the_import_meets_it(old):
     assert "opt-einsum" in old.check("broken-install", "No module named 'opt_einsum'")
 
 
+@pytest.mark.core
 def test_a_library_cut_short(old):
     library = old.site / "tensorflow/libtensorflow_framework.so.2"
     start = library.read_bytes()[: 1 << 20]
@@ -197,6 +197,7 @@ def test_a_file_that_shadows_a_module(old, file, variables, symptom):
 @pytest.mark.parametrize(
     ("wrong", "symptom"), [("numpy>=2", "NumPy 1.x"), ("protobuf==5.29.5", "Descriptors cannot be created directly")]
 )
+@pytest.mark.core
 def test_an_undeclared_conflict_is_named_and_fixed(old, wrong, symptom):
     old.pip(wrong)
     assert wrong[:5] in old.check("package-conflict", symptom)

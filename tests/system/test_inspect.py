@@ -208,6 +208,7 @@ def test_what_cannot_be_read_is_named(user, tmp_path):
 
 
 @pytest.mark.real
+@pytest.mark.core
 def test_gpu_targets_agree_with_cuobjdump(user, tmp_path):
     wheel = download(tmp_path, "nvidia-nvjpeg-cu12==12.4.0.76")
     create = ["micromamba", "create", "-qy", "--no-deps", "-c", "conda-forge", "-p", tmp_path / "tools"]

@@ -38,6 +38,7 @@ def oldest(name):
     return next(installer["accepts"].removeprefix(">=") for installer in installers if installer["name"] == name)
 
 
+@pytest.mark.core
 def test_the_oldest_uv_installs_past_a_broken_future_release_of_every_package(person):
     run(person, sys.executable, "-m", "pip", "install", "--target", "old", f"uv=={oldest('uv')}")
     shutil.copy(person.work / "old/bin/uv", person.programs)

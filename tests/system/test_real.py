@@ -66,6 +66,7 @@ def test_a_release_newer_than_the_catalog_verifies(person):
     assert "not in the catalog" in report["findings"][0]["summary"]
 
 
+@pytest.mark.core
 def test_a_2019_project_runs(person):
     (person.work / "requirements.txt").write_text("tensorflow-gpu==1.13.1\nKeras\nnumpy==1.16.2\n")
     assert install(person, "--cpu", "-r", "requirements.txt")["verification"]["tensorflow"] == "1.13.1"

@@ -247,7 +247,7 @@ def test_a_failed_install_leaves_an_environment_as_it_was(student, index, loopba
     assert contents(student.work / "first") == before
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(3, 9))])
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 9))])
 def test_work_survives_a_kill_of_install_or_fix_at_any_moment(student, index, loopback, seed):
     offer_bulky_releases(index)
     command = ["install", "--tf", "2.22"]
