@@ -164,7 +164,7 @@ def test_the_newest_verifies(student, wine):
     narrow.write_bytes(dll(32))
     try:
         assert student.python("import ctypes; ctypes.WinDLL('msvcp140.dll'); print(1)") == "1"
-        assert student.json("doctor")["findings"] == []
+        assert student.json("doctor", "--no-import")["findings"] == []
     finally:
         narrow.unlink()
 
