@@ -230,9 +230,9 @@ std::optional<Recovered> recover(const Plan& plan, const PackageVersions& proven
                                  const Verification& failed, const std::function<Verification()>& verify,
                                  PackageInstaller& installer, Progress& progress) {
     const auto newer = installer.packages(plan);
-    Packages wanted{.ceilings = proven};
+    // The ceilings bring the newer suspects down. Any other is older than proven, and has to be upgraded.
+    Packages wanted{.ceilings = proven, .upgrade = suspects != newer_than_proven(newer, proven)};
     for (const auto& name : suspects) {
-        wanted.upgrade = wanted.upgrade || !has(newer_than_proven(newer, proven), name);
         (newer.at(name).from_conda ? wanted.conda : wanted.pip).push_back(newer.at(name).name);
     }
     progress.stage(msg::recovery::going_back({.packages = join(suspects, ", ")}));
