@@ -35,6 +35,8 @@ RUNTIME = [
 OVERRIDES = ",".join(RUNTIME) + "=n;ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 PIP_SETTINGS = {"index-url", "extra-index-url", "trusted-host", "proxy", "cert", "client-cert", "default-timeout"}
 NETWORK_VARIABLES = {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+# With GLib's own allocator, a program's fork under QEMU now and then hangs, and keeps its parent's pipes open.
+EMULATED = {"WINELOADERNOEXEC": 1, "G_SLICE": "always-malloc"}
 SETUP_SECONDS = 600
 
 
@@ -136,7 +138,7 @@ class Wine:
         return subprocess.Popen(
             [*emulator, LOADER, *map(self._text, command)],
             cwd=cwd or self.home,
-            env=self._environment({"WINELOADERNOEXEC": 1 if cpu else None, **variables}),
+            env=self._environment((EMULATED if cpu else {}) | variables),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
