@@ -1,5 +1,5 @@
 # cmake -DROOT=data -DOUTPUT=file.cpp -P embed.cmake: writes every data file into the program as a raw string.
-file(GLOB_RECURSE names RELATIVE "${ROOT}" "${ROOT}/*.toml" "${ROOT}/*.py")
+file(GLOB_RECURSE names RELATIVE "${ROOT}" "${ROOT}/*.toml" "${ROOT}/*.py" "${ROOT}/*.txt")
 list(SORT names)
 set(code "#include \"catalog/data_files.h\"\n\nconst tensorup::FileTable& tensorup::embedded_files() {\n")
 string(APPEND code "    static const FileTable files = {\n")

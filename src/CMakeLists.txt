@@ -6,9 +6,9 @@ tensorup_layer(binary USES os PRIVATE Zydis::Zydis ${TENSORUP_ZLIB})
 tensorup_layer(machine USES catalog PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt Threads::Threads)
 tensorup_layer(runner USES os)
 tensorup_layer(python USES os PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
-tensorup_layer(project USES python PRIVATE tomlplusplus::tomlplusplus yaml-cpp)
+tensorup_layer(project USES python catalog PRIVATE tomlplusplus::tomlplusplus yaml-cpp nlohmann_json::nlohmann_json re2::re2)
 tensorup_layer(compat USES machine binary)
-tensorup_layer(plan USES compat project runner)
+tensorup_layer(plan USES compat project runner PRIVATE re2::re2)
 tensorup_layer(inspection USES compat python)
 tensorup_layer(diagnose USES plan inspection)
 tensorup_layer(logs USES compat PRIVATE re2::re2 LibArchive::LibArchive uchardet::uchardet ${TENSORUP_ZLIB})
@@ -33,7 +33,8 @@ foreach(layer base logs)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:MinSizeRel>:-O3>)
 endforeach()
 
-file(GLOB_RECURSE data CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.toml" "${PROJECT_SOURCE_DIR}/data/*.py")
+file(GLOB_RECURSE data CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/*.toml" "${PROJECT_SOURCE_DIR}/data/*.py"
+     "${PROJECT_SOURCE_DIR}/data/*.txt")
 add_custom_command(
   OUTPUT embedded_files.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/data" -DOUTPUT=embedded_files.cpp

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "catalog/data_files.h"
 #include "catalog/fetch_knowledge.h"
+#include "catalog/companions.h"
 
 // Each struct is one kind of entry under data/. The head of its file explains the fields.
 
@@ -243,6 +244,7 @@ struct Catalog {
     std::vector<ProvenSet> proven;
     std::map<std::string, Installer> installers;
     std::vector<FirstWheels> first_wheels;
+    std::vector<Companion> companions;
     DoctorKnowledge doctor;
     Strings wheels_only;
     Strings conda_plumbing;
@@ -253,6 +255,8 @@ struct Catalog {
     FileTable scripts;
     /// For Rules::load, which only a failure needs.
     FileTable rule_files;
+    /// For ProjectKnowledge::load.
+    FileTable project_files;
 };
 
 }  // namespace tensorup

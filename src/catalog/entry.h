@@ -61,4 +61,26 @@ class Entry {
 
 Result<toml::table> parse_data_file(std::string_view name, std::string_view content);
 
+/// Opens data files one after another, and keeps the first thing wrong with any.
+class DataReader {
+  public:
+    explicit DataReader(const FileTable& files) : files_(files) {}
+
+    /// Valid until the next call.
+    Entry open(const char* name) {
+        auto parsed = parse_data_file(name, files_.at(name));
+        if (!parsed && !problem) {
+            problem = parsed.error();
+        }
+        table_ = std::move(parsed).value_or(toml::table());
+        return {table_, name, problem};
+    }
+
+    std::optional<Finding> problem;
+
+  private:
+    const FileTable& files_;
+    toml::table table_;
+};
+
 }  // namespace tensorup

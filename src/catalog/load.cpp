@@ -198,28 +198,6 @@ Installer read_installer(const Entry& e) {
     return installer;
 }
 
-/// Opens data files one after another, and keeps the first thing wrong with any.
-class Reader {
-  public:
-    explicit Reader(const FileTable& files) : files_(files) {}
-
-    /// Valid until the next call.
-    Entry open(const char* name) {
-        auto parsed = parse_data_file(name, files_.at(name));
-        if (!parsed && !problem) {
-            problem = parsed.error();
-        }
-        table_ = std::move(parsed).value_or(toml::table());
-        return {table_, name, problem};
-    }
-
-    std::optional<Finding> problem;
-
-  private:
-    const FileTable& files_;
-    toml::table table_;
-};
-
 template <class T>
 std::vector<T> read_all(const Entry& file, std::string_view key, T (*read)(const Entry&), bool may_be_empty = true) {
     std::vector<T> values;
@@ -266,7 +244,7 @@ void sort_by(std::vector<T>& values, Version T::*member, Order order) {
 
 Result<Catalog> Catalog::load(const FileTable& files) {
     Catalog catalog;
-    Reader reader(files);
+    DataReader reader(files);
     const auto releases_file = reader.open("releases.toml");
     catalog.oldest_unasked = releases_file.version("oldest_unasked");
     catalog.releases = read_all(releases_file, "release", read_release, false);
@@ -279,6 +257,7 @@ Result<Catalog> Catalog::load(const FileTable& files) {
     catalog.fetch = read_fetch_knowledge(reader.open("fetch.toml"));
     catalog.pin_rules = read_all(reader.open("pins.toml"), "rule", read_pin_rule);
     catalog.proven = read_all(reader.open("proven.toml"), "proven", read_proven_set);
+    catalog.companions = read_all(reader.open("companions.toml"), "companion", read_companion);
     catalog.doctor = read_doctor(reader.open("doctor.toml"));
 
     const auto installers_file = reader.open("installers.toml");
@@ -302,6 +281,8 @@ Result<Catalog> Catalog::load(const FileTable& files) {
             catalog.rule_files[name] = content;
         } else if (name.starts_with("build/")) {
             catalog.recipe_files[name] = content;
+        } else if (name.starts_with("projects/")) {
+            catalog.project_files[name] = content;
         }
     }
     sort_by(catalog.releases, &Release::series, std::greater());

@@ -28,6 +28,10 @@ struct Arguments {
     bool cpu = false;
     std::string route;
     std::string project;
+    /// Folders, scripts, notebooks and requirements.
+    Strings what;
+    std::string as_of;
+    std::string check;
     std::string build_system;
 
     std::string machine;

@@ -12,6 +12,10 @@
 #include "os/system.h"
 #include "report/build_report.h"
 #include "source/checkout/bazel_program.h"
+#include "cli/project_arguments.h"
+#include "cli/output_file.h"
+#include "plan/export.h"
+#include "messages/export_.h"
 
 namespace tensorup {
 namespace {
@@ -67,6 +71,7 @@ std::string outcome_text(const Installation& done, const Arguments& arguments, b
 
 void declare_install(Options& options, Arguments& arguments) {
     declare_request(options, arguments);
+    declare_project(options, arguments);
     declare_verification(options, arguments);
     options.text("--wheel", arguments.wheel, "FILE", msg::help::install_wheel());
     options.text("--index-url", arguments.index_url, "URL", msg::help::install_index());
@@ -74,9 +79,35 @@ void declare_install(Options& options, Arguments& arguments) {
     declare_build_inputs(options, arguments);
     options.flag("--jupyter", arguments.jupyter, msg::help::install_jupyter());
     options.flag("--no-verify", arguments.no_verify, msg::help::install_no_verify());
+    options.text("--check", arguments.check, "COMMAND", msg::help::install_check()).excludes("--no-verify");
+    options.text("--export", arguments.export_file, "FILE", msg::help::install_export());
     options.flag("--dry-run", arguments.dry_run, msg::help::install_dry_run());
     options.flag("-y,--yes", arguments.yes, msg::help::yes());
     options.flag("-v,--verbose", arguments.verbose, msg::help::install_verbose());
+}
+
+Result<InstallResult> install_what_is_asked(const InstallOptions& options, const Arguments& arguments,
+                                            const Catalog& catalog, Console& console, const InstallDialogue& dialogue) {
+    if (!names_project(arguments)) {
+        return install_or_build(options, catalog, console, dialogue);
+    }
+    const auto known = ProjectKnowledge::load(catalog.project_files);
+    TRY(known);
+    const auto project = read_project_options(arguments, *known);
+    TRY(project);
+    return install_project(options, *project, *known, catalog, console, dialogue);
+}
+
+/// Gives the line that says so.
+Result<std::string> export_lock(const Installation& done, const InstallOptions& options, const Arguments& arguments,
+                                const Catalog& catalog, Console& console) {
+    if (arguments.export_file.empty() || !done.installed) {
+        return "";
+    }
+    const auto text = lock_environment(done, options, catalog, console);
+    TRY(text);
+    TRY(write_output_file(to_path(arguments.export_file), *text, CommentStyle::hash));
+    return console.text.line(msg::export_::lock_written({.file = arguments.export_file}));
 }
 
 Result<int> install_with_dialogue(const InstallOptions& options, const Arguments& arguments, const Catalog& catalog,
@@ -108,14 +139,19 @@ Result<int> install_with_dialogue(const InstallOptions& options, const Arguments
         building.reset();
         plan_shown = true;
     };
-    auto result = install_or_build(options, catalog, console, dialogue);
+    auto result = install_what_is_asked(options, arguments, catalog, console, dialogue);
     TRY(result);
     auto& [done, built, findings] = *result;
+    const auto exported = export_lock(done, options, arguments, catalog, console);
+    if (!exported) {
+        findings.insert(findings.begin(), exported.error());
+        done.findings.insert(done.findings.begin(), exported.error());
+    }
     const auto text = building ? building->conclusion(*built) : outcome_text(done, arguments, plan_shown, console.text);
     if (built && !building) {
         done.plan = built->setup.plan;
     }
-    return console.finish(text, console.json.installation(done, findings, built ? build_json(*built) : Json()),
+    return console.finish(text + exported.value_or(""), console.json.installation(done, findings, built ? build_json(*built) : Json()),
                           findings);
 }
 
@@ -132,6 +168,12 @@ Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Cons
         if (version && request->tensorflow.is_any()) {
             request->tensorflow = Range::starting_with(version->series());
         }
+    }
+    if (!arguments.export_file.empty()) {
+        if (!is_pylock_name(arguments.export_file)) {
+            return fail(Cause::bad_input, msg::export_::not_a_lock_name({.file = arguments.export_file}));
+        }
+        TRY(check_output_file(to_path(arguments.export_file)));
     }
     const auto machine = read_machine_argument(arguments);
     TRY(machine);

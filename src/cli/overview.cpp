@@ -7,6 +7,7 @@
 #include "messages/overview.h"
 #include "os/terminal.h"
 #include "report/machine_rows.h"
+#include "project/codebase.h"
 
 namespace tensorup {
 namespace {
@@ -49,8 +50,8 @@ NextCommands once_installed(const std::string& options) {
             {"explain FILE", msg::overview::explain()}};
 }
 
-NextCommands before_installing(const Project& project, const Plan& plan) {
-    const auto request = project.file.empty() ? "" : " -r " + to_utf8(to_path(project.file).filename());
+NextCommands before_installing(bool is_in_project, const Plan& plan) {
+    const std::string request = is_in_project ? " ." : "";
     const bool blocked = plan.route == Route::none || has_error(plan.findings);
     const auto elsewhere = tensorflows_elsewhere();
     NextCommands commands = {
@@ -70,8 +71,8 @@ NextCommands before_installing(const Project& project, const Plan& plan) {
 Result<int> run_overview(const Arguments& arguments, const Catalog& catalog, Console& console) {
     const auto& text = console.text;
     const auto machine = probe_machine(catalog).machine;
-    const Request request{.project = project_here()};
-    const auto plan = make_plan(request, machine, catalog);
+    const bool is_in_project = looks_like_tensorflow_project(absolute_path("."));
+    const auto plan = make_plan({}, machine, catalog);
     const auto by_default = environment_to_read(arguments);
     const auto environment = environment_to_show(by_default);
     const auto options = environment.root == by_default.root ? "" : " " + env_option(environment);
@@ -80,10 +81,10 @@ Result<int> run_overview(const Arguments& arguments, const Catalog& catalog, Con
     auto rows = brief_machine_rows(machine);
     rows.push_back({msg::overview::here(), {environment_words(environment, tensorflow)}});
     Table next;
-    for (const auto& [command, why] : tensorflow ? once_installed(options) : before_installing(request.project, plan)) {
+    for (const auto& [command, why] : tensorflow ? once_installed(options) : before_installing(is_in_project, plan)) {
         next.rows.push_back({"  tensorup " + command, why});
     }
-    const auto lines = text.rows(rows) + (tensorflow ? "" : text.headline(plan)) + "\n" +
+    const auto lines = text.rows(rows) + (tensorflow || is_in_project ? "" : text.headline(plan)) + "\n" +
                        text.line(msg::overview::next()) + text.table(next) + "\n" +
                        text.line(msg::overview::commands({.names = join(arguments.grammar.names(), ", ")}));
     const int status = console.finish(lines, "", {});

@@ -6,6 +6,8 @@
 #include "messages/help.h"
 #include "plan/export.h"
 #include "plan/steps.h"
+#include "cli/project_arguments.h"
+#include "plan/project_plan.h"
 
 namespace tensorup {
 namespace {
@@ -14,7 +16,10 @@ namespace {
 Result<ExportFormat> check_export(const Arguments& arguments) {
     const auto& name = arguments.export_file;
     const auto format = export_format(name);
-    if (!format) {
+    if (is_pylock_name(name)) {
+ return fail(Cause::bad_input, msg::export_::lock_needs_install());
+ }
+ if (!format) {
         return fail(Cause::bad_input, msg::export_::bad_name({.file = name}));
     }
     TRY(check_output_file(to_path(name)));
@@ -35,11 +40,25 @@ Result<Findings> write_export(const Arguments& arguments, const Plan& plan, cons
 
 void declare_plan(Options& options, Arguments& arguments) {
     declare_request(options, arguments);
+    declare_project(options, arguments);
     options.text("--export", arguments.export_file, "FILE", msg::help::plan_export());
 }
 
+/// Replaces `request` with that of the best era.
+Result<Plan> plan_project(const Arguments& arguments, const Machine& machine, const Catalog& catalog, Request& request) {
+    const auto known = ProjectKnowledge::load(catalog.project_files);
+    TRY(known);
+    const auto project = read_project_options(arguments, *known);
+    TRY(project);
+    const Eras eras(request, project->as_of, project->codebase, machine, catalog, *known);
+    request = first_request(eras, *known);
+    auto plan = make_plan(request, machine, catalog);
+    add_later_eras(eras, plan);
+    return plan;
+}
+
 Result<int> run_plan(const Arguments& arguments, const Catalog& catalog, Console& console) {
-    const auto request = read_request(arguments);
+    auto request = read_request(arguments);
     TRY(request);
     const auto given = read_machine_argument(arguments);
     TRY(given);
@@ -47,7 +66,11 @@ Result<int> run_plan(const Arguments& arguments, const Catalog& catalog, Console
     const auto format = exports ? check_export(arguments) : ExportFormat();
     TRY(format);
 
-    auto plan = make_plan(*request, *given ? **given : probe_machine(catalog).machine, catalog);
+    const auto machine = *given ? **given : probe_machine(catalog).machine;
+    auto made = names_project(arguments) ? plan_project(arguments, machine, catalog, *request)
+                                         : make_plan(*request, machine, catalog);
+    TRY(made);
+    auto& plan = *made;
     std::string last_line;
     if (exports && plan.route != Route::none) {
         const auto written = write_export(arguments, plan, *request, *format, catalog);

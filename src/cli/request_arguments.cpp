@@ -5,6 +5,7 @@
 #include "messages/cli.h"
 #include "messages/help.h"
 #include "python/wheel_name.h"
+#include "cli/project_arguments.h"
 
 namespace tensorup {
 namespace {
@@ -39,18 +40,6 @@ Result<std::string> read_wheel_argument(const Arguments& arguments, const Range&
 }
 
 }  // namespace
-
-Project project_here() {
-    const auto is_wanted = [](const auto& package) { return is_tensorflow(package.name); };
-    for (const char* name : {"requirements.txt", "environment.yml", "environment.yaml", "pyproject.toml"}) {
-        auto project = is_file(name) ? read_project(name).value_or(Project()) : Project();
-        if (std::any_of(project.requirements.begin(), project.requirements.end(), is_wanted) ||
-            std::any_of(project.conda.begin(), project.conda.end(), is_wanted)) {
-            return project;
-        }
-    }
-    return {};
-}
 
 void declare_device(Options& options, Arguments& arguments, const Text& gpu_help, const Text& cpu_help) {
     options.flag("--gpu", arguments.gpu, gpu_help);
@@ -105,14 +94,15 @@ Result<Request> read_request(const Arguments& arguments) {
         TRY(wheel);
         request.wheel = *wheel;
     }
-    if (!arguments.project.empty()) {
-        auto project = read_project(to_path(arguments.project));
+    if (names_project(arguments)) {
+ return request;
+ }
+ if (!arguments.project.empty()) { auto project = read_project(to_path(arguments.project));
         TRY(project);
         request.project = std::move(*project);
-    } else if (arguments.tensorflow.empty() && arguments.wheel.empty() && arguments.fetch.checkout.empty()) {
-        if (const auto name = to_utf8(to_path(project_here().file).filename()); !name.empty()) {
-            request.project.notes.push_back(note(Cause::harmless, msg::cli::unread_project({.file = name})));
-        }
+    } else if (arguments.tensorflow.empty() && arguments.wheel.empty() && arguments.fetch.checkout.empty() &&
+               arguments.command != "build" && looks_like_tensorflow_project(absolute_path("."))) {
+        request.project.notes.push_back(note(Cause::harmless, msg::cli::unread_project({.command = arguments.command})));
     }
     return request;
 }

@@ -12,9 +12,6 @@ void declare_request(Options& options, Arguments& arguments);
 void declare_verification(Options& options, Arguments& arguments);
 void declare_device(Options& options, Arguments& arguments, const Text& gpu_help, const Text& cpu_help);
 
-/// The first of a project's files in the current folder that asks for TensorFlow; else one with no file.
-Project project_here();
-
 /// Checks the versions that were typed and reads the project's file. Fails with bad-input.
 Result<Request> read_request(const Arguments& arguments);
 

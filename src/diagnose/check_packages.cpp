@@ -119,6 +119,26 @@ class PackageCheck {
                 }
             }
         }
+        for (const auto& companion : context_.catalog.companions) {
+            check_undeclared(companion);
+        }
+    }
+
+    /// One that is the same for every TensorFlow may be there for another framework.
+    void check_undeclared(const Companion& companion) {
+        const auto* installed = snapshot_.find(companion.name);
+        const auto fitting = companion.versions_for(tensorflow_.version.first(3));
+        if (installed == nullptr || !companion.always.is_any() || fitting.contains(installed->version)) {
+            return;
+        }
+        const auto finding =
+            warning(Cause::package_conflict,
+                    msg::doctor::companion_misfit({.installed = tensorflow_.version, .package = named(*installed)}));
+        if (fitting.lowest()) {
+            blame(companion.name, finding, companion.name + fitting.text());
+        } else if (blamed_.insert(companion.name).second) {
+            findings_.push_back(finding.with_fix(msg::doctor::companion_ended({.package = companion.name})));
+        }
     }
 
     /// Whether TensorFlow's own bounds leave room for this requirement.

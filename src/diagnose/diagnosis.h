@@ -16,6 +16,8 @@ struct Repair {
     bool cuda = false;
     /// TensorFlow fails when it is run, and these packages are newer than their proven versions.
     Strings suspects;
+    /// Nothing is broken: the user asks for the packages in `pip`.
+    bool is_addition = false;
 
     bool is_empty() const { return pip.empty() && conda.empty() && !reinstall && !cuda && suspects.empty(); }
 };

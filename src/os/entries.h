@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/files.h"
+#include "base/date.h"
 
 // Single entries of the file system, from which files.h is built. MinGW's std::filesystem serves only to take paths
 // apart: it stops at 260 characters, and takes a link for its target, so that removing a tree would follow it.
@@ -24,6 +25,9 @@ long long changed_at(const fs::path& path);
 
 /// On that scale.
 long long ticks_per_second();
+
+/// The day of a time on that scale.
+Date date_of(long long ticks);
 
 /// In no order; none when the folder cannot be read.
 std::vector<fs::path> folder_entries(const fs::path& folder);

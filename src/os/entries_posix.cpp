@@ -85,6 +85,10 @@ long long ticks_per_second() {
     return 1000000;
 }
 
+Date date_of(long long ticks) {
+    return Date::from_unix_time(ticks / ticks_per_second());
+}
+
 void make_private(const fs::path& folder) {
     chmod(folder.c_str(), 0700);
 }

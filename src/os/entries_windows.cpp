@@ -163,6 +163,11 @@ long long ticks_per_second() {
     return 10000000;
 }
 
+Date date_of(long long ticks) {
+    constexpr long long seconds_from_1601_to_1970 = 11644473600;
+    return Date::from_unix_time(ticks / ticks_per_second() - seconds_from_1601_to_1970);
+}
+
 void make_private(const fs::path& /*folder*/) {}
 
 std::vector<fs::path> folder_entries(const fs::path& folder) {

@@ -120,6 +120,11 @@ std::optional<ExportFormat> export_format(std::string_view file_name) {
     return found != endings.end() && contains(file_name, ".") ? std::optional(found->second) : std::nullopt;
 }
 
+bool is_pylock_name(std::string_view file_name) {
+    const auto name = file_name.substr(file_name.find_last_of("/\\") + 1);
+    return name.starts_with("pylock.") && name.ends_with(".toml");
+}
+
 Result<Exported> export_plan(const Plan& plan, const IndexSettings& index, ExportFormat format,
                              const Catalog& catalog) {
     if (plan.route != Route::wheel && plan.route != Route::conda) {

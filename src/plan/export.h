@@ -9,6 +9,9 @@ enum class ExportFormat { requirements, environment, sh, powershell };
 /// By the name's ending: .txt, .yml or .yaml, .sh, .ps1.
 std::optional<ExportFormat> export_format(std::string_view file_name);
 
+/// pylock.toml or pylock.NAME.toml, in any folder.
+bool is_pylock_name(std::string_view file_name);
+
 struct Exported {
     std::string content;
     /// What of the plan this format cannot hold.

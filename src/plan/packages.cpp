@@ -140,11 +140,26 @@ void gather_ceilings(const PlanContext& context, Plan& plan) {
             lifted.push_back(name);
         }
     }
+        if (request.choice && request.choice->uploads.all) {
+        return;
+    }
     plan.reasons.push_back(msg::plan::ceilings({.date = nearest->date,
                                                 .system = nearest->os == Os::windows ? "Windows" : "Linux",
                                                 .version = nearest->tensorflow}));
     if (!lifted.empty()) {
         plan.reasons.push_back(msg::plan::ceilings_lifted({.packages = join(lifted, ", ")}));
+    }
+}
+
+void follow_project_choice(const ProjectChoice& choice, const PlanContext& context, Plan& plan) {
+    auto& packages = plan.packages;
+    packages.uploads = choice.uploads;
+    packages.wheels_only = choice.wheels_only;
+    packages.legacy_keras = choice.legacy_keras;
+    for (const auto& [name, version] : choice.ceilings) {
+        if (plan.route == Route::wheel && project_allows(name, version, plan, context)) {
+            packages.ceilings[name] = version;
+        }
     }
 }
 
@@ -279,6 +294,9 @@ void gather_packages(const Candidate& candidate, const PlanContext& context, Pla
     }
     tell_known_conflicts(candidate, context, plan);
     gather_ceilings(context, plan);
+    if (context.request.choice) {
+        follow_project_choice(*context.request.choice, context, plan);
+    }
 }
 
 }  // namespace tensorup

@@ -76,6 +76,10 @@ void explain_device(const PlanContext& context, const Search& result, Plan& plan
 
 void explain_request(const PlanContext& context, Plan& plan) {
     const auto& request = context.request;
+    if (request.choice) {
+        append(plan.reasons, request.choice->reasons);
+        return;
+    }
     const auto range = plan.python ? context.wanted_under(*plan.python) : context.wanted.front();
     if (!request.project.file.empty() && request.tensorflow.is_any() && request.wheel.empty()) {
         plan.reasons.push_back(range.is_any()
@@ -93,7 +97,9 @@ void explain_choice(const PlanContext& context, const Search& result, Plan& plan
     if (!context.request.wheel.empty()) {
         plan.reasons.push_back(msg::plan::chose_own_wheel({.version = chosen.version}));
     } else if (chosen.route == Route::wheel) {
-        plan.reasons.push_back(msg::plan::chose_wheel({.version = chosen.version}));
+        if (!context.request.choice) {
+            plan.reasons.push_back(msg::plan::chose_wheel({.version = chosen.version}));
+        }
     } else if (chosen.route == Route::conda) {
         plan.reasons.push_back(msg::plan::chose_conda({.version = chosen.version}));
     } else if (!context.request.route) {

@@ -34,6 +34,8 @@ struct Packages {
     PackageVersions ceilings;
     /// Packages that are not to be compiled, besides those of the catalog.
     Strings wheels_only;
+    UploadLimits uploads;
+    bool legacy_keras = false;
     /// For the environment itself. When there are any, it is a conda environment.
     Strings conda;
     /// CUDA and cuDNN from conda-forge, for a prefix inside the environment.

@@ -4,6 +4,7 @@
 
 #include "machine/machine.h"
 #include "project/project.h"
+#include "base/date.h"
 
 namespace tensorup {
 
@@ -57,6 +58,29 @@ struct BuildRequest {
     bool names_compiler = false;
 };
 
+/// The last days of upload for the files that may be installed.
+struct UploadLimits {
+    std::optional<Date> all;
+    std::map<std::string, Date> by_package;
+
+    bool is_empty() const { return !all && by_package.empty(); }
+};
+
+/// What follows from a project's code and dates, beyond its requirements.
+struct ProjectChoice {
+    UploadLimits uploads;
+    /// In place of the proven versions of these packages.
+    std::map<std::string, std::string> ceilings;
+    Strings wheels_only;
+    /// Makes tf.keras mean Keras 2.
+    bool legacy_keras = false;
+    /// Whether anything may depend on the name `tensorflow`.
+    bool needs_plain_package = true;
+    /// Put on the environment's import path.
+    std::string package_folder;
+    std::vector<Text> reasons;
+};
+
 /// What the user asked for. What is left empty is the planner's to choose.
 struct Request {
     Range tensorflow;
@@ -74,6 +98,7 @@ struct Request {
     bool newest = false;
     std::optional<ExistingEnvironment> existing;
     std::optional<BuildRequest> build;
+    std::optional<ProjectChoice> choice;
 
     bool builds_lite_wheel() const { return build && build->product == BuildRequest::Product::lite_wheel; }
 };

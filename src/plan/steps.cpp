@@ -3,25 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "messages/step.h"
-#include "os/secrets.h"
 #include "plan/python_choice.h"
-#include "python/package_set.h"
 
 namespace tensorup {
 namespace {
-
-/// What uv says of old wheels, old packaging and certificates that pip still takes.
-Strings too_strict_for_uv() {
-    return {"The wheel is invalid",    "Failed to parse metadata",  "has invalid metadata",
-            "invalid package format",  "Failed to extract archive", "is not supported. Please use Python",
-            "invalid peer certificate"};
-}
-
-/// Before 3.7.2 a venv on Windows holds a copy of python.exe, and the one that uv makes from it to build a package does
-/// not start.
-bool lacks_venv_launcher(const Plan& plan) {
-    return plan.os == Os::windows && *plan.python < Version("3.7.2") && plan.python->text() != "3.7";
-}
 
 class StepWriter {
   public:
@@ -32,7 +17,7 @@ class StepWriter {
           installers_(installers),
           catalog_(catalog),
           layout_{plan.os, root, existing ? existing->conda : makes_conda_environment(plan)},
-          uv_(installers.use_uv && uv_supports(*plan.python) && !lacks_venv_launcher(plan)) {}
+          pip_(plan, layout_, installers, catalog) {}
 
     Steps write() {
         remove_other_tensorflows();
@@ -45,43 +30,15 @@ class StepWriter {
         for (const auto& file : guard_files(plan_, layout_, installers_.guards)) {
             steps_.push_back({.title = msg::step::write({.path = file.path}), .file = file});
         }
-        install_pip_packages();
+        append(steps_, pip_.install(existing_.has_value()));
+        choose_keras();
         provide_cuda();
         add_kernel();
         return steps_;
     }
 
-    Steps write_exact(const Strings& pins, Reinstall reinstall) {
-        Strings what = {"--no-deps"};
-        if (reinstall == Reinstall::yes) {
-            append(what, Strings{"--force-reinstall", "--no-cache-dir"});
-        }
-        append(what, pins);
-        const auto title = msg::step::exact({.packages = join(pins, " ")});
-        auto by_pip = pip_install(title, what);
-        // These versions were installed a moment ago, whatever pip's constraints say of them.
-        by_pip.command.variables["PIP_CONSTRAINT"] = plan_.os == Os::windows ? "nul" : "/dev/null";
-        list_file("sources.txt", installers_.uv.option_lines);
-        steps_.push_back(uv_ ? uv_install(title, what) : by_pip);
-        return steps_;
-    }
-
-  private:
-    static Step file_step(const std::string& path, std::string content) {
-        return {.title = msg::step::write({.path = path}), .file = FileToWrite{path, std::move(content)}};
-    }
-
-    Step uv_step(Text title, Strings arguments) const {
-        arguments.insert(arguments.begin(), "uv");
-        return {std::move(title), {arguments, installers_.uv.variables}};
-    }
-
-    Step changing_packages(Step step) const {
-        step.changes_packages = true;
-        // uv's lock, the folders that uv and pip work in, and setuptools' list of editable packages.
-        step.writes = {layout_.path({".lock"}), site_file(".tmp"), site_file("~"), site_file("easy-install.pth")};
-        return step;
-    }
+    private:
+    std::string site_file(const std::string& name) const { return layout_.site_file(*plan_.python, name); }
 
     Strings venv_files() const {
         Strings paths = {site_file("_virtualenv"), layout_.path({plan_.os == Os::windows ? "Scripts" : "bin", ""})};
@@ -89,12 +46,6 @@ class StepWriter {
             paths.push_back(layout_.path({name}));
         }
         return paths;
-    }
-
-    Step python_step(Text title, const Strings& arguments) const {
-        Step step{std::move(title), {{layout_.python()}, installers_.pip.variables}};
-        append(step.command.arguments, arguments);
-        return step;
     }
 
     Step conda_step(Text title, const std::string& verb, const std::string& prefix, const Strings& specs) const {
@@ -130,11 +81,7 @@ class StepWriter {
             return;
         }
         // They share their files, so removing one breaks the others: all go.
-        const auto title = msg::step::uninstall({.packages = join(installed, ", ")});
-        steps_.push_back(uv_ ? uv_step(title, {"pip", "uninstall", "--python", layout_.python()})
-                             : python_step(title, {"-m", "pip", "uninstall", "--yes"}));
-        append(steps_.back().command.arguments, installed);
-        steps_.back() = changing_packages(steps_.back());
+        steps_.push_back(pip_.uninstall(installed));
     }
 
     /// A pin bounds a package, and does not install it. Each is one clause, since commas stand between them.
@@ -166,14 +113,14 @@ class StepWriter {
 
     Step venv_from(const std::string& python) const {
         const auto title = msg::step::venv({.python = *plan_.python});
-        if (!uv_) {
+        if (!pip_.uses_uv()) {
             // It brings pip and setuptools.
             return {.title = title,
                     .command = {{python, "-m", "venv", layout_.root}},
                     .writes = venv_files(),
                     .changes_packages = true};
         }
-        auto step = uv_step(title, {"venv", "--no-project", "--allow-existing", "--python", python, layout_.root});
+        auto step = pip_.uv_step(title, {"venv", "--no-project", "--allow-existing", "--python", python, layout_.root});
         step.writes = venv_files();
         return step;
     }
@@ -184,10 +131,6 @@ class StepWriter {
             R"(import os, sys; os.environ["PATH"] = os.path.join(sys.base_prefix, "Library", "bin") + ";" + os.environ.get("PATH", ""))";
         return plan_.os == Os::windows ? Steps{file_step(site_file("_tensorup_conda.pth"), std::string(line) + "\n")}
                                        : Steps();
-    }
-
-    std::string site_file(const std::string& name) const {
-        return Layout{plan_.os, layout_.site_packages(*plan_.python)}.path({name});
     }
 
     void make_venv() {
@@ -205,7 +148,7 @@ class StepWriter {
             conda_step(msg::step::conda_python({.python = *plan_.python}), "create", base.root, {python_spec()}),
             venv_from(base.python())};
         append(from_conda, reach_conda_dlls());
-        if (!uv_ || *plan_.python < Version("3.8")) {
+        if (!pip_.uses_uv() || *plan_.python < Version("3.8")) {
             append(steps_, from_conda);
             return;
         }
@@ -218,148 +161,11 @@ class StepWriter {
         steps_.push_back(from_uv);
     }
 
-    /// Writes `lines` to a file of ours, and gives its path. No lines need no file.
-    std::string list_file(const char* name, const Strings& lines) {
-        if (lines.empty()) {
-            return "";
+    void choose_keras() {
+        if (plan_.packages.legacy_keras) {
+            steps_.push_back(file_step(site_file("_tensorup_keras.pth"),
+                                       "import os; os.environ.setdefault('TF_USE_LEGACY_KERAS', '1')\n"));
         }
-        // Unless told, pip reads it in the system's code page.
-        const auto text = join(lines, "\n") + "\n";
-        steps_.push_back(file_step(layout_.own_file(name), is_ascii(text) ? text : "# coding: utf-8\n" + text));
-        return layout_.own_file(name);
-    }
-
-    /// Older versions of uv split the name of such a file at its spaces.
-    static Strings file_option(const char* option, const std::string& path) {
-        return path.empty() ? Strings() : Strings{option, contains(path, " ") ? as_url(path) : path};
-    }
-
-    Step pip_install(const Text& title, const Strings& what) const {
-        auto step = python_step(title, {"-m", "pip", "install", "--disable-pip-version-check", "--no-input"});
-        append(step.command.arguments, installers_.pip.arguments);
-        for (const auto& word : what) {
-            const bool names_list = step.command.arguments.back() == "--constraint";
-            step.command.arguments.push_back(names_list ? url_for_pip(word, *plan_.python) : word);
-        }
-        return changing_packages(step);
-    }
-
-    Step uv_install(const Text& title, const Strings& what) const {
-        auto step = uv_step(title, {"pip", "install", "--python", layout_.python()});
-        if (!installers_.uv.option_lines.empty()) {
-            append(step.command.arguments, {"--requirement", layout_.own_file("sources.txt")});
-        }
-        append(step.command.arguments, installers_.uv.arguments);
-        append(step.command.arguments, what);
-        return changing_packages(step);
-    }
-
-    /// The arguments that uv and pip share.
-    Strings install_arguments(const std::string& ceilings) {
-        const auto& packages = plan_.packages;
-        Strings what;
-        // uv before 0.9.19 takes no list with commas.
-        for (const auto* names : {&catalog_.wheels_only, &packages.wheels_only}) {
-            for (const auto& name : *names) {
-                what.push_back("--only-binary=" + name);
-            }
-        }
-        auto constraints = packages.constraints;
-        for (const auto& known : packages.known_breaks) {
-            constraints.push_back(known.bound);
-        }
-        auto listed = packages.project;
-        Strings named;
-        for (const auto& requirement : packages.pip) {
-            (has_secrets(requirement) ? listed : named).push_back(requirement);
-        }
-        if (const auto file = list_file("requirements.txt", listed); !file.empty()) {
-            append(what, {"--requirement", file});
-        }
-        append(what, file_option("--constraint", list_file("constraints.txt", constraints)));
-        append(what, file_option("--constraint", ceilings));
-        if (packages.upgrade && plan_.route == Route::wheel) {
-            what.emplace_back("--upgrade");
-        }
-        append(what, named);
-        append(what, packages.optional);
-        return what;
-    }
-
-    Text install_title() const {
-        if (plan_.packages.title) {
-            return *plan_.packages.title;
-        }
-        if (plan_.keeps_tensorflow) {
-            return msg::step::repair();
-        }
-        if (plan_.route == Route::wheel) {
-            return msg::step::install({.package = plan_.package, .version = *plan_.tensorflow});
-        }
-        return msg::step::install_project();
-    }
-
-    void install_pip_packages() {
-        const auto& packages = plan_.packages;
-        if (packages.pip.empty() && packages.project.empty()) {
-            return;
-        }
-        // On the conda route the ceilings have conda's names, and conda has settled those packages.
-        const auto ceilings =
-            list_file("proven.txt", plan_.route == Route::conda ? Strings() : ceiling_lines(packages.ceilings));
-        const auto what = install_arguments(ceilings);
-        const auto title = install_title();
-        auto pip_itself = file_option("--constraint", ceilings);
-        pip_itself.emplace_back("pip");
-        if (!uv_) {
-            if (!existing_) {
-                // The pip that came with an old Python does not know today's platform tags. Without wheel it
-                // installs a source package in an older way, which fails on a path outside the system's code page.
-                append(pip_itself, {"wheel", "--upgrade"});
-                steps_.push_back(pip_install(msg::step::pip(), pip_itself));
-                steps_.back().optional = true;
-            } else if (uv_supports(*plan_.python)) {
-                // An environment that uv made has no pip.
-                steps_.push_back(python_step(msg::step::pip(), {"-c", "import pip"}));
-                steps_.back().otherwise = {ensure_pip()};
-                steps_.back().optional = true;
-            }
-            steps_.push_back(pip_install(title, what));
-            return;
-        }
-        list_file("sources.txt", installers_.uv.option_lines);
-        // Without a pip of its own, `pip` in the activated environment would be the system's.
-        auto add_pip = uv_install(msg::step::pip(), pip_itself);
-        add_pip.otherwise = {ensure_pip()};
-        add_pip.optional = true;
-
-        // A package that depends on `tensorflow` must not bring it in on top of the planned one.
-        const bool guards_name = (!packages.project.empty() || plan_.keeps_tensorflow) && plan_.package != "tensorflow";
-        const auto overrides = guards_name ? Strings{"tensorflow ; sys_platform == 'none'"} : Strings();
-        auto for_uv = file_option("--overrides", list_file("overrides.txt", overrides));
-        // Old releases need a few packages that have no wheel, and a new setuptools may not build them.
-        append(for_uv, file_option("--build-constraint", list_file("build-tools.txt", build_tool_ceilings())));
-        append(for_uv, what);
-        steps_.push_back(uv_install(title, for_uv));
-        steps_.back().otherwise = {add_pip, pip_install(title, what)};
-        steps_.back().otherwise_on = too_strict_for_uv();
-        if (!existing_ && !layout_.conda) {
-            steps_.push_back(add_pip);
-        }
-    }
-
-    Step ensure_pip() const {
-        return changing_packages(python_step(msg::step::pip(), {"-m", "ensurepip", "--default-pip"}));
-    }
-
-    Strings build_tool_ceilings() const {
-        auto ceilings = plan_.packages.ceilings;
-        std::erase_if(ceilings, [](const auto& one) {
-            // Some releases run only with an older setuptools than any package can be built with.
-            const bool is_too_old = one.first == "setuptools" && is_newer("40.8", one.second);
-            return is_too_old || !has(Strings{"packaging", "setuptools", "wheel"}, one.first);
-        });
-        return ceiling_lines(ceilings);
     }
 
     void provide_cuda() {
@@ -381,7 +187,7 @@ class StepWriter {
     void add_kernel() {
         if (plan_.packages.jupyter) {
             steps_.push_back(
-                python_step(msg::step::kernel(), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
+                pip_.python_step(msg::step::kernel(), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
                                                   "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
             steps_.back().writes = {layout_.own_file("ipython"),
@@ -402,7 +208,7 @@ class StepWriter {
     const Installers& installers_;
     const Catalog& catalog_;
     Layout layout_;
-    bool uv_;
+    PipSteps pip_;
     Steps steps_;
 };
 
@@ -412,16 +218,16 @@ bool makes_conda_environment(const Plan& plan) {
     return !plan.packages.conda.empty() || (plan.python && !uv_supports(*plan.python));
 }
 
+FileToWrite project_path_file(const Layout& layout, const Version& python, const std::string& folder) {
+    // Python reads a plain path there in the system's code page, and a JSON string in ASCII is one of Python's too.
+    const auto text = nlohmann::json(folder).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+    return {layout.site_file(python, "_tensorup_project.pth"), "import sys; sys.path.append(" + text + ")\n"};
+}
+
 Steps install_steps(const Plan& plan, const std::string& root, const std::optional<ExistingEnvironment>& existing,
                     const Installers& installers, const Catalog& catalog) {
     const bool prebuilt = plan.route == Route::wheel || plan.route == Route::conda;
     return prebuilt ? StepWriter(plan, root, existing, installers, catalog).write() : Steps();
-}
-
-Steps exact_install_steps(const Plan& plan, const Layout& layout, const Strings& pins, Reinstall reinstall,
-                          const Installers& installers, const Catalog& catalog) {
-    const std::optional existing = ExistingEnvironment{.conda = layout.conda};
-    return StepWriter(plan, layout.root, existing, installers, catalog).write_exact(pins, reinstall);
 }
 
 }  // namespace tensorup

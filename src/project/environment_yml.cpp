@@ -86,6 +86,9 @@ Result<> read_conda_dependency(const YAML::Node& item, const fs::path& file, Pro
     TRY(reader.count_text(item.Scalar(), file));
     if (const auto end = item.Scalar().rfind("::");
         end != std::string::npos && !is_public_channel(item.Scalar().substr(0, end))) {
+        if (reader.strictness == Strictness::found) {
+            return {};
+        }
         return fail(not_followed(file, yaml_line(item), hide_passwords(item.Scalar()).substr(0, 200)));
     }
     const auto spec = parse_conda_spec(item.Scalar());
@@ -105,6 +108,7 @@ Result<> read_conda_dependency(const YAML::Node& item, const fs::path& file, Pro
     } else {
         TRY(reader.count_bounds(spec->name, spec->version, file, yaml_line(item)));
         project.conda.push_back(*spec);
+        project.conda.back().line = yaml_line(item);
     }
     return {};
 }
@@ -169,6 +173,10 @@ Result<> ProjectReader::read_environment(std::string_view text, const fs::path& 
         } else if (!item.IsNull() && !(pip && pip->IsNull())) {
             return fail(bad_line(file, yaml_line(item), msg::project::not_a_list()));
         }
+    }
+    // Of a file that tensorup found, only the well-known packages are taken, and those come from the Python index.
+    if (strictness == Strictness::found) {
+        return {};
     }
     return check_channels(root, file, project);
 }

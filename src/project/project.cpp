@@ -14,9 +14,16 @@ constexpr size_t most_bounds = 100;
 
 }  // namespace
 
+Text origin_words(const Origin& origin) {
+    if (origin.line == 0) {
+        return origin.file;
+    }
+    return origin.file.ends_with(".ipynb") ? msg::project::cell({.cell = origin.line, .file = origin.file})
+                                           : msg::project::line({.file = origin.file, .line = origin.line});
+}
+
 Finding bad_line(const fs::path& file, int number, const Text& why) {
-    const auto where = number > 0 ? msg::project::line({.file = to_utf8(file), .line = number}) : Text(to_utf8(file));
-    return error(Cause::bad_input, msg::project::problem({.where = where, .why = why}));
+    return error(Cause::bad_input, msg::project::problem({.where = origin_words({to_utf8(file), number}), .why = why}));
 }
 
 Finding not_followed(const fs::path& file, int number, const std::string& setting) {
@@ -71,8 +78,16 @@ Result<> ProjectReader::add(Requirement requirement, const fs::path& file, int n
         return fail(bad_line(file, number, msg::project::too_many_requirements({.limit = most_requirements})));
     }
     TRY(count_bounds(requirement.name, requirement.specifier, file, number));
+    requirement.origin = {to_utf8(file), number};
     list.push_back(std::move(requirement));
     return {};
+}
+
+void ProjectReader::read_optional(std::string_view line, const fs::path& file, int number) {
+    ProjectReader one;
+    if (project.optional.size() < most_requirements && parse_requirement(line) && one.read_line(line, file, number)) {
+        append(project.optional, one.project.requirements);
+    }
 }
 
 Result<> ProjectReader::add_constraint(Requirement constraint, const fs::path& file, int number) {
@@ -82,8 +97,9 @@ Result<> ProjectReader::add_constraint(Requirement constraint, const fs::path& f
     return added;
 }
 
-Result<Project> read_project(const fs::path& file) {
+Result<Project> read_project(const fs::path& file, Strictness strictness) {
     ProjectReader reader;
+    reader.strictness = strictness;
     reader.project.file = to_utf8(file);
     const auto text = reader.load(file);
     TRY(text);
@@ -92,18 +108,26 @@ Result<Project> read_project(const fs::path& file) {
     const auto ends_with = [&](const std::string& ending) {
         return name.ends_with(ending) || name.ends_with(ending + ".txt");
     };
-    if (ends_with(".toml")) {
+    if (name == "pipfile.lock") {
+        TRY(reader.read_pipfile_lock(*text, file));
+    } else if (name.starts_with("pylock.") || has(Strings{"poetry.lock", "uv.lock", "pdm.lock"}, name)) {
+        TRY(reader.read_toml_lock(*text, file));
+    } else if (ends_with(".toml")) {
         TRY(reader.read_pyproject(*text, file));
     } else if (ends_with(".yml") || ends_with(".yaml")) {
         TRY(reader.read_environment(*text, file));
-    } else if (has(Strings{"setup.py", "setup.cfg", "pipfile", "pipfile.lock", "poetry.lock", "uv.lock"}, name)) {
-        return fail(bad_line(file, 0, msg::project::other_format()));
+    } else if (name == "setup.py") {
+        TRY(reader.read_setup_py(*text, file));
+    } else if (name == "setup.cfg") {
+        TRY(reader.read_setup_cfg(*text, file));
+    } else if (name == "pipfile") {
+        TRY(reader.read_pipfile(*text, file));
     } else {
         TRY(reader.read_requirements(*text, file));
     }
     TRY(reader.check_hashes(file));
     auto& project = reader.project;
-    if (project.requirements.empty() && project.conda.empty()) {
+    if (project.requirements.empty() && project.conda.empty() && strictness == Strictness::named) {
         project.notes.push_back(bad_line(file, 0, msg::project::empty()).as(Severity::warning));
     }
     return project;

@@ -10,6 +10,7 @@ struct CondaSpec {
     std::string name;
     std::string version;  ///< In conda's syntax, operator included; may be empty.
     Range range;          ///< The same for Python's tools; any version where it does not translate.
+    int line = 0;
 };
 
 /// What a project's file asks for. Paths in it are absolute.
@@ -17,6 +18,8 @@ struct Project {
     std::string file;
     std::vector<Requirement> requirements;
     std::vector<Requirement> constraints;
+    /// Those of its extras and groups.
+    std::vector<Requirement> optional;
     std::vector<CondaSpec> conda;
     /// --no-binary and --only-binary, as lines of a requirements file.
     Strings option_lines;
@@ -26,8 +29,14 @@ struct Project {
     Findings notes;
 };
 
-/// Reads a requirements file, a pyproject.toml or an environment.yml, told apart by the name's ending. Fails with
-/// bad-input, naming the file and line. A file may hold 4 MB, and a project may read 100 files.
-Result<Project> read_project(const fs::path& file);
+/// A file that the user names has to be right. In one that tensorup found, a line that pip would refuse is only a note.
+enum class Strictness { named, found };
+
+/// Reads a manifest or a lock file, whose format is told by its name. Fails with bad-input, naming the file and line. A
+/// file may hold 4 MB, and a project may read 100 files.
+Result<Project> read_project(const fs::path& file, Strictness strictness = Strictness::named);
+
+/// "train.py, line 3"
+Text origin_words(const Origin& origin);
 
 }  // namespace tensorup

@@ -10,6 +10,15 @@ class ProjectReader {
     Result<> read_requirements(std::string_view text, const fs::path& file);
     Result<> read_pyproject(std::string_view text, const fs::path& file);
     Result<> read_environment(std::string_view text, const fs::path& file);
+    Result<> read_setup_py(std::string_view text, const fs::path& file);
+    Result<> read_setup_cfg(std::string_view text, const fs::path& file);
+    Result<> read_pipfile(std::string_view text, const fs::path& file);
+    Result<> read_pipfile_lock(std::string_view text, const fs::path& file);
+    /// poetry.lock, uv.lock, pdm.lock or pylock.toml.
+    Result<> read_toml_lock(std::string_view text, const fs::path& file);
+
+    /// Adds a line to the project's optional requirements, if it is one.
+    void read_optional(std::string_view line, const fs::path& file, int number);
 
     /// One line of a requirements file: an option, a requirement, a path or a URL.
     Result<> read_line(std::string_view raw, const fs::path& file, int number);
@@ -30,10 +39,12 @@ class ProjectReader {
     Result<> check_hashes(const fs::path& file) const;
 
     Project project;
+    Strictness strictness = Strictness::named;
     std::function<Result<std::string>(const fs::path& file, size_t limit)> read_file = read_text;
 
   private:
     Result<> read_option(std::string_view line, const fs::path& file, int number);
+    Result<> read_stray_line(std::string_view text, const fs::path& file, int number);
     Result<> include(const fs::path& file, bool constraints);
 
     std::vector<fs::path> open_files_;

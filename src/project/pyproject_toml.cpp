@@ -5,82 +5,10 @@
 #include "base/credentials.h"
 #include "messages/project.h"
 #include "project/package_sources.h"
+#include "project/toml_files.h"
 
 namespace tensorup {
 namespace {
-
-/// One of Poetry's constraints as PEP 440 specifiers: ^1.2 allows up to the next major, ~1.2 up to the next minor.
-std::string poetry_clause(const std::string& clause) {
-    const bool caret = clause.starts_with('^');
-    const auto version = Version::parse(clause.substr(1));
-    if (version && (caret || clause.starts_with('~'))) {
-        size_t fixed = caret ? 1 : std::min<size_t>(version->size(), 2);
-        while (caret && fixed < version->size() && version->number(fixed - 1) == 0) {
-            ++fixed;
-        }
-        return ">=" + version->text() + ",<" + version->next(fixed).text();
-    }
-    const bool has_operator = clause.find_first_of("<>!~") == 0 || clause.starts_with("==");
-    if (clause == "*") {
-        return "";
-    }
-    return has_operator ? clause : "==" + clause.substr(clause.starts_with('=') ? 1 : 0);
-}
-
-/// Of alternatives joined by ||, the last, which by custom is the newest.
-std::string poetry_specifier(std::string_view constraint) {
-    Strings clauses;
-    std::string sign;
-    for (const auto& word : split(constraint.substr(constraint.rfind('|') + 1), ", ")) {
-        if (word.find_first_not_of("<>=!~^") == std::string::npos) {
-            sign = word;
-        } else {
-            clauses.push_back(poetry_clause(std::exchange(sign, "") + word));
-        }
-    }
-    return join(clauses, ",");
-}
-
-std::string poetry_marker(const toml::table& details) {
-    Strings conditions;
-    if (const auto markers = details["markers"].value<std::string>()) {
-        conditions.push_back("(" + *markers + ")");
-    }
-    if (const auto platform = details["platform"].value<std::string>()) {
-        conditions.push_back("sys_platform == '" + *platform + "'");
-    }
-    for (const auto& clause : split(poetry_specifier(details["python"].value_or(std::string())), ",")) {
-        const auto digits = std::min(clause.find_first_not_of("<>=!~"), clause.size());
-        conditions.push_back("python_full_version " + clause.substr(0, digits) + " '" + clause.substr(digits) + "'");
-    }
-    return conditions.empty() ? "" : " ; " + join(conditions, " and ");
-}
-
-/// The requirements-file lines for one entry of [tool.poetry.dependencies].
-Strings poetry_lines(const std::string& name, const toml::node& entry) {
-    if (const auto* alternatives = entry.as_array()) {
-        Strings lines;
-        for (const auto& alternative : *alternatives) {
-            append(lines, poetry_lines(name, alternative));
-        }
-        return lines;
-    }
-    if (!entry.is_table()) {
-        return {name + poetry_specifier(entry.value_or(std::string("?")))};
-    }
-    const auto& details = *entry.as_table();
-    const auto text = [&](const char* key) { return details[key].value_or(std::string()); };
-    if (details["optional"].value_or(false) && !is_tensorflow(normalize_name(name))) {
-        return {};
-    }
-    Strings extras;
-    for (size_t i = 0; details["extras"][i]; ++i) {
-        extras.push_back(details["extras"][i].value_or(std::string()));
-    }
-    const auto location = location_in(details);
-    return {name + (extras.empty() ? "" : "[" + join(extras, ",") + "]") +
-            (location.empty() ? poetry_specifier(text("version")) : " @ " + location) + poetry_marker(details)};
-}
 
 Result<> read_python_range(const toml::node* node, bool poetry, const fs::path& file, Project& project) {
     if (node == nullptr) {
@@ -135,23 +63,39 @@ void take_tensorflow_from_extras(const toml::table& extras, const fs::path& file
     }
 }
 
-/// toml++ bounds the nesting of values but not of dotted keys, whose tables it then frees recursively.
-bool has_endless_key(std::string_view text) {
-    const auto lines = split_lines(text);
-    return std::any_of(lines.begin(), lines.end(),
-                       [](const std::string& line) { return std::count(line.begin(), line.end(), '.') > 2000; });
-}
-
-Result<toml::table> parse_project_toml(std::string_view text, const fs::path& file) {
-    if (has_endless_key(text)) {
-        return fail(bad_line(file, 0, msg::project::too_deep()));
+/// The tables that projects have for tests, development and choices of hardware.
+void read_groups(const toml::table& root, const fs::path& file, ProjectReader& reader) {
+    const auto read_strings = [&](const toml::node* list) {
+        for (size_t i = 0; list != nullptr && list->is_array() && i < list->as_array()->size(); ++i) {
+            const auto& item = *list->as_array()->get(i);
+            reader.read_optional(item.value_or(std::string()), file, line_of(item));
+        }
+    };
+    const auto for_each_in = [](const toml::node_view<const toml::node>& table, const auto& take) {
+        if (table.is_table()) {
+            for (const auto& [name, entry] : *table.as_table()) {
+                take(std::string(name), entry);
+            }
+        }
+    };
+    const auto read_poetry = [&](const std::string& name, const toml::node& entry) {
+        for (const auto& line : entry.at_path("source") ? Strings() : poetry_lines(name, entry)) {
+            reader.read_optional(line, file, line_of(entry));
+        }
+    };
+    for (const char* path : {"project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"}) {
+        for_each_in(root.at_path(path), [&](const std::string&, const toml::node& list) { read_strings(&list); });
     }
-    try {
-        return toml::parse(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
-    } catch (const toml::parse_error& problem) {
-        return fail(bad_line(file, static_cast<int>(problem.source().begin.line),
-                             msg::project::not_toml({.reason = std::string(problem.description())})));
-    }
+    read_strings(root.at_path("tool.uv.dev-dependencies").node());
+    for_each_in(root.at_path("tool.poetry.dependencies"), read_poetry);
+    for_each_in(root.at_path("tool.poetry.dev-dependencies"), read_poetry);
+    for_each_in(root.at_path("tool.poetry.group"), [&](const std::string&, const toml::node& group) {
+        for_each_in(group.at_path("dependencies"), read_poetry);
+    });
+    // Such a package is not the index's.
+    for_each_in(root.at_path("tool.uv.sources"), [&](const std::string& name, const toml::node&) {
+        std::erase_if(reader.project.optional, [&](const Requirement& r) { return r.name == normalize_name(name); });
+    });
 }
 
 /// A uv.toml beside the project outranks its [tool.uv].
@@ -186,7 +130,7 @@ Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& fi
         dynamic != nullptr && std::any_of(dynamic->begin(), dynamic->end(), [](const toml::node& key) {
             return key.value_or(std::string()) == "dependencies";
         });
-    if (listed == nullptr && (extras == nullptr || elsewhere) && poetry == nullptr) {
+    if (listed == nullptr && (extras == nullptr || elsewhere) && poetry == nullptr && strictness == Strictness::named) {
         return fail(bad_line(file, 0, msg::project::no_dependencies()));
     }
     TRY(read_python_range(root["project"]["requires-python"].node(), false, file, project));
@@ -195,12 +139,14 @@ Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& fi
         TRY(read_list(*listed, file, *this));
     } else if (poetry != nullptr) {
         for (const auto& [name, entry] : *poetry) {
-            for (const auto& line : lower(name) == "python" ? Strings() : poetry_lines(std::string(name), entry)) {
+            const bool is_extra = entry.at_path("optional").value_or(false) && !is_tensorflow(normalize_name(name));
+            for (const auto& line : lower(name) == "python" || is_extra ? Strings() : poetry_lines(std::string(name), entry)) {
                 TRY(read_line(line, file, line_of(entry)));
             }
         }
     }
-    if (extras != nullptr && !names_tensorflow(project.requirements)) {
+    read_groups(root, file, *this);
+    if (extras != nullptr && !names_tensorflow(project.requirements) && strictness == Strictness::named) {
         take_tensorflow_from_extras(*extras, file, project);
     }
     return read_sources(root, file, *this);

@@ -137,10 +137,7 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
     const auto text = trim(line.substr(0, options));
     auto requirement = is_location(text) ? from_location(text, file) : parse_requirement(text);
     if (!requirement) {
-        const Text shown = hide_passwords(text).substr(0, 200);
-        const bool conda_style = contains(text, "=") && parse_requirement(replace_all(text, "=", "==")).has_value();
-        return refuse(conda_style ? msg::project::single_equals({.text = shown})
-                                  : msg::project::bad_requirement({.text = shown}));
+        return read_stray_line(text, file, number);
     }
     if (!requirement->location.empty()) {
         requirement->location = located(requirement->location, file);
@@ -154,6 +151,27 @@ Result<> ProjectReader::read_line(std::string_view raw, const fs::path& file, in
         }
     }
     return add(*requirement, file, number);
+}
+
+Result<> ProjectReader::read_stray_line(std::string_view text, const fs::path& file, int number) {
+    const Text shown = hide_passwords(text).substr(0, 200);
+    if (strictness == Strictness::named) {
+        const bool conda_style = contains(text, "=") && parse_requirement(replace_all(text, "=", "==")).has_value();
+        return fail(bad_line(file, number,
+                             conda_style ? msg::project::single_equals({.text = shown})
+                                         : msg::project::bad_requirement({.text = shown})));
+    }
+    // `conda list --export` writes NAME=VERSION=BUILD, and `pip list` writes NAME VERSION.
+    const auto words = split(text, "= \t");
+    const bool has_version = words.size() > 1 && words.size() < 5 && Version::parse(words[1]);
+    if (const auto pinned = has_version ? parse_requirement(words[0] + "==" + words[1]) : std::nullopt) {
+        project.conda.push_back({pinned->name, "==" + words[1], *Range::parse_loose(words[1]), number});
+        return count_bounds(pinned->name, "", file, number);
+    }
+    if (constexpr size_t most_notes = 5; project.notes.size() < most_notes) {
+        project.notes.push_back(bad_line(file, number, msg::project::line_ignored({.text = shown})).as(Severity::note));
+    }
+    return {};
 }
 
 Result<> ProjectReader::read_option(std::string_view line, const fs::path& file, int number) {
@@ -188,7 +206,11 @@ Result<> ProjectReader::read_option(std::string_view line, const fs::path& file,
         if (contains(name, "://") || is_whole_address(name)) {
             return fail(bad_line(file, number, msg::project::remote_include()));
         }
-        return include(file.parent_path() / to_path(name), option == "--constraint");
+        const auto included = file.parent_path() / to_path(name);
+        if (strictness == Strictness::found && !path_exists(included)) {
+            return read_stray_line(line, file, number);
+        }
+        return include(included, option == "--constraint");
     }
     if (option == "--editable") {
         return add({.location = located(value, file), .editable = true}, file, number);

@@ -18,6 +18,10 @@ struct Layout {
     std::string python() const;
     std::string site_packages(const Version& python) const;
 
+    std::string site_file(const Version& python, const std::string& name) const {
+        return Layout{os, site_packages(python)}.path({name});
+    }
+
     /// tensorup's own file `name`, in a folder of its own.
     std::string own_file(const std::string& name) const { return path({own_folder, name}); }
 

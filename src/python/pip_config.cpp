@@ -2,6 +2,7 @@
 
 #include "os/secrets.h"
 #include "os/system.h"
+#include "python/ini_file.h"
 
 namespace tensorup {
 namespace {
@@ -52,27 +53,11 @@ std::string resolved(const std::string& place) {
 }  // namespace
 
 PipConfig parse_pip_config(std::string_view text) {
+    auto sections = parse_ini(text);
     PipConfig config;
-    Options other;
-    Options* section = &other;
-    std::string* last_value = nullptr;
-    size_t last_indent = 0;
-    for (const auto& line : split_lines(text)) {
-        const auto content = trim(line);
-        if (content.empty() || content.starts_with('#') || content.starts_with(';')) {
-            continue;
-        }
-        const auto indent = line.find_first_not_of(" \t");
-        const auto equals = content.find_first_of("=:");
-        if (last_value != nullptr && indent > last_indent) {
-            last_value->append(last_value->empty() ? "" : "\n").append(content);
-        } else if (content.starts_with('[')) {
-            const auto name = lower(trim(content.substr(1, content.find(']') - 1)));
-            section = name == "global" ? &config.global : (name == "install" ? &config.install : &other);
-            last_value = nullptr;
-        } else if (equals != std::string_view::npos) {
-            last_value = &((*section)[option_name(content.substr(0, equals))] = trim(content.substr(equals + 1)));
-            last_indent = indent;
+    for (const auto& [name, options] : {std::pair{"global", &config.global}, {"install", &config.install}}) {
+        for (const auto& [key, value] : sections[name]) {
+            (*options)[option_name(key)] = value;
         }
     }
     return config;

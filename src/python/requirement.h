@@ -5,6 +5,12 @@
 
 namespace tensorup {
 
+/// A place in a project. Line 0 is the file as a whole; in a notebook it is the number of a cell.
+struct Origin {
+    std::string file;
+    int line = 0;
+};
+
 /// One requirement as pip takes it: `name[extras]specifier; marker`, `name @ url`, or a bare path or URL.
 struct Requirement {
     std::string name;  ///< Normalised. Empty for a path or URL that does not give it.
@@ -15,6 +21,9 @@ struct Requirement {
     std::string marker;
     bool editable = false;
     Strings hashes;
+    Origin origin;
+    /// Its name is conda's, which the index may give to another package.
+    bool is_from_conda = false;
 
     /// Without hashes and `-e`.
     std::string text() const;

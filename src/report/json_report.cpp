@@ -73,6 +73,8 @@ Json plan_json(const Plan& plan, const Steps& steps, const Messages& messages) {
                  {"cudnn", or_null(plan.cudnn)},
                  {"pins", plan.pins},
                  {"ceilings", plan.packages.ceilings},
+{"as_of", plan.packages.uploads.all ? Json(plan.packages.uploads.all->text()) : Json()},
+{"requirements", plan.packages.project},
                  {"download_mb", plan.download_megabytes > 0 ? Json(plan.download_megabytes) : Json()}};
     if (const auto& build = plan.build) {
         json.update({{"build_system", build->build_system},
@@ -89,6 +91,13 @@ Json plan_json(const Plan& plan, const Steps& steps, const Messages& messages) {
     return json;
 }
 
+Json proof_json(const ProjectProof& proof) {
+    const auto count = [](const ProjectProof::Count& some) { return Json{{"passed", some.passed}, {"all", some.all}}; };
+    return {{"modules", count(proof.modules)},
+            {"names", count(proof.names)},
+            {"check", proof.check.empty() ? Json() : Json(proof.check_passed)}};
+}
+
 Json verification_json(const Verification& verification) {
     auto checks = Json::array();
     for (const auto& [device, name, passed] : verification.checks) {
@@ -101,7 +110,8 @@ Json verification_json(const Verification& verification) {
             {"checks", checks},
             {"gpus", verification.gpus ? Json(*verification.gpus) : Json()},
             {"libraries", verification.libraries},
-            {"jupyter", verification.ran_cell}};
+            {"jupyter", verification.ran_cell},
+{"project", verification.project ? proof_json(*verification.project) : Json()}};
 }
 
 void hide_all_passwords(Json& json) {

@@ -9,6 +9,7 @@
 #include "os/command_line.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
+#include "messages/proof.h"
 
 namespace tensorup {
 namespace {
@@ -98,8 +99,11 @@ std::string TextReport::plan(const Plan& plan) const {
     for (size_t i = 0; i < plan.reasons.size(); ++i) {
         text += line(plan.reasons[i], fmt::format("{:>3}. ", i + 1));
     }
-    text += plan.build ? line(build_words(*plan.build))
-                       : line(msg::report::download({.megabytes = plan.download_megabytes}));
+    if (plan.build) {
+        text += line(build_words(*plan.build));
+    } else if (plan.download_megabytes > 0) {
+        text += line(msg::report::download({.megabytes = plan.download_megabytes}));
+    }
     if (!plan.alternatives.empty()) {
         text += line(msg::report::alternatives());
     }
@@ -176,6 +180,16 @@ std::vector<Text> verification_lines(const Verification& verification) {
     }
     if (verification.ran_cell) {
         lines.push_back(msg::report::cell());
+    }
+    const auto project = verification.project.value_or(ProjectProof());
+    if (project.modules.all + project.names.all > 0) {
+        lines.push_back(msg::proof::counts({.all_modules = project.modules.all, .all_names = project.names.all,
+                                            .modules = project.modules.passed, .names = project.names.passed}));
+    }
+    if (project.check_passed) {
+        lines.push_back(msg::proof::check_passed({.command = project.check}));
+    } else if (project.check.empty() && project.names.all > 0) {
+        lines.push_back(msg::proof::not_run());
     }
     return lines;
 }

@@ -242,6 +242,16 @@ def test_a_companion_for_another_release(env):
     assert "tensorflow-text" in env.works("package-conflict")["findings"][0]["summary"]
 
 
+def test_a_companion_whose_metadata_names_no_tensorflow(env):
+    install(env.site, "tensorflow-probability", "0.23.0", {})
+    install(env.site, "transformers", "5.0.0", {})
+    env.works()
+    install(env.site, "tensorflow-addons", "0.19.0", {})
+    [finding] = env.works("package-conflict")["findings"]
+    assert "tensorflow-addons 0.19.0 was not made for" in finding["summary"]
+    assert "tensorflow-addons==0.23.0" in finding["fix"][0]
+
+
 def test_a_file_with_the_name_of_a_standard_module(env):
     (env.user.work / "keras.py").touch()
     env.works()

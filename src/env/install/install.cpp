@@ -1,6 +1,5 @@
 #include "env/install/install.h"
 
-#include "base/credentials.h"
 #include "compat/check.h"
 #include "download/cache.h"
 #include "env/examine.h"
@@ -15,43 +14,15 @@
 #include "env/transaction/transaction.h"
 #include "machine/probe.h"
 #include "machine/probe_pythons.h"
-#include "messages/advice.h"
 #include "messages/install.h"
 #include "messages/os.h"
 #include "messages/undo.h"
-#include "os/entries.h"
-#include "os/sha256.h"
 #include "os/system.h"
+#include "env/install/room.h"
+#include "env/install/fingerprint.h"
 
 namespace tensorup {
 namespace {
-
-// The newest release unpacks to about four times its download.
-constexpr long long unpacked_per_download = 4;
-// Windows allows 259 characters, and the wheels' longest paths take 170 after \Lib\site-packages\ has taken 19.
-constexpr size_t longest_windows_root = 70;
-
-/// Changes when a wheel or a project given by its path does.
-std::string stamp_of(const std::string& location) {
-    const auto facts = look_through_links(to_path(location));
-    return facts.kind == EntryKind::file ? std::to_string(facts.modified) : "";
-}
-
-std::string fingerprint(const Plan& plan, const Request& request, const Catalog& catalog) {
-    const auto& packages = plan.packages;
-    Strings parts = {std::string(route_name(plan.route)), plan.gpu ? "gpu" : "cpu", stamp_of(request.wheel),
-                     packages.cuda_hook ? catalog.scripts.at("cuda_hook.py") : ""};
-    for (const auto* list : {&packages.pip, &packages.optional, &packages.project, &packages.constraints,
-                             &packages.conda, &packages.conda_cuda, &packages.cuda_folders}) {
-        parts.push_back(join(*list, "\n"));
-    }
-    for (const auto& requirement : request.project.requirements) {
-        if (!requirement.location.empty()) {
-            parts.push_back(stamp_of(requirement.location));
-        }
-    }
-    return sha256(hide_placeholders(join(parts, "\n\n")));
-}
 
 class InstallJob {
   public:
@@ -157,6 +128,7 @@ class InstallJob {
         result.installed = true;
         result.verification = verification;
         append(result.findings, verification.value_or(Verification()).findings);
+        result.is_discarded = !is_accepted();
         return {};
     }
 
@@ -191,22 +163,11 @@ class InstallJob {
             return {};
         }
 
-        auto asked = request_.project.index;
-        asked.add({.index_url = options_.index_url, .no_index = options_.offline});
-        if (options_.offline) {
-            asked = with_fetched_wheels(asked, default_download_cache());
-        }
-        const bool older_there = target && target->glibc.value && check_glibc(here_.glibc.value, *target);
-        installer_.emplace(
-            result.layout,
-            PackageInstaller::Options{asked, options_.offline, older_there ? target->glibc.value : std::nullopt,
-                                      !options_.repair},
-            here_, catalog_, progress_);
+        installer_.emplace(result.layout, installer_options(options_, here_), here_, catalog_, progress_);
         is_current_ = plan.route != Route::none && !result.leftover && is_current();
         if (plan.route != Route::none && !is_current_) {
             result.steps = installer_->steps(plan, request_.existing);
-            check_space();
-            check_path_length();
+            append(result.plan.findings, check_room(plan, root_, here_));
         }
         return {};
     }
@@ -240,26 +201,6 @@ class InstallJob {
         }
         const auto now = packages_now();
         return std::includes(now.begin(), now.end(), record->packages.begin(), record->packages.end());
-    }
-
-    void check_space() {
-        const auto needed = result.plan.download_megabytes * unpacked_per_download;
-        for (const auto& place : {root_, cache_folder()}) {
-            if (const auto free = free_megabytes(place); free && *free < needed) {
-                result.plan.findings.push_back(
-                    warning(Cause::disk_full,
-                            msg::install::little_space({.free = *free, .needed = needed, .path = to_utf8(place)})));
-            }
-        }
-    }
-
-    void check_path_length() {
-        if (const auto length = root_.native().size();
-            here_.windows.long_paths == false && length > longest_windows_root) {
-            result.plan.findings.push_back(
-                warning(Cause::long_path, msg::install::long_path({.length = length, .limit = longest_windows_root}))
-                    .with_fix(msg::advice::long_path_fix()));
-        }
     }
 
     bool can_go_ahead() {
@@ -322,20 +263,46 @@ class InstallJob {
         return {};
     }
 
+    bool is_accepted() {
+        if (!options_.judge || !result.verification || was_interrupted()) {
+            return true;
+        }
+        const auto& findings = result.verification->findings;
+        const auto known = static_cast<std::ptrdiff_t>(findings.size());
+        const auto verdict = options_.judge(result.plan, *result.verification);
+        result.findings.insert(result.findings.end(), findings.begin() + known, findings.end());
+        return verdict == Verdict::keep;
+    }
+
+    /// What `pip install -e` would do, without running the project's setup. It comes last, so that no module of the
+    /// project's is in reach of the verification.
+    Result<> show_way_to_project() {
+        const auto folder = request_.choice ? request_.choice->package_folder : "";
+        if (folder.empty()) {
+            return {};
+        }
+        return installer_->write(project_path_file(result.layout, *result.plan.python, folder));
+    }
+
     Result<> change_environment() {
-        const auto installed = install_packages();
+        auto installed = install_packages();
         append(result.findings, installer_->warnings);
-        TRY(installed);
+        if (!installed) {
+            result.installer_output = installer_->last_output();
+            return installed;
+        }
         report_verification();
+        result.is_discarded = !is_accepted();
         if (was_interrupted()) {
             return fail(Cause::interrupted, msg::os::interrupted());
         }
-        if (request_.existing && has_error(result.findings)) {
+        if (result.is_discarded || (request_.existing && has_error(result.findings))) {
             return fail(note(Cause::rolled_back, msg::install::not_verified()));
         }
         if (has_error(result.findings)) {
             result.findings.push_back(note(Cause::kept, msg::install::kept({.env = to_utf8(root_)})));
         }
+        TRY(show_way_to_project());
         if (result.plan.keeps_tensorflow) {
             return {};  // The record of what was planned still holds.
         }
@@ -422,6 +389,17 @@ class InstallJob {
 };
 
 }  // namespace
+
+PackageInstaller::Options installer_options(const InstallOptions& options, const Machine& here) {
+    auto asked = options.request.project.index;
+    asked.add({.index_url = options.index_url, .no_index = options.offline});
+    if (options.offline) {
+        asked = with_fetched_wheels(asked, default_download_cache());
+    }
+    const auto& target = options.machine;
+    const bool older_there = target && target->glibc.value && check_glibc(here.glibc.value, *target);
+    return {asked, options.offline, older_there ? target->glibc.value : std::nullopt, !options.repair};
+}
 
 Result<Findings> undo_killed_run(const fs::path& environment, Progress& progress, const Consent& consent) {
     auto transaction = Transaction::open(environment, progress);

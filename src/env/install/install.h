@@ -4,8 +4,11 @@
 #include "env/transaction/transaction.h"
 #include "env/verify/verify.h"
 #include "plan/plan.h"
+#include "env/install/package_installer.h"
 
 namespace tensorup {
+
+enum class Verdict { keep, discard };
 
 struct InstallOptions {
     Request request;
@@ -22,6 +25,8 @@ struct InstallOptions {
     std::optional<Repair> repair;
     /// In place of the one that the request leads to: that of a wheel which was just built.
     std::optional<Plan> plan;
+    /// Called after the verification, to which it may add. What it discards is undone.
+    std::function<Verdict(const Plan&, Verification&)> judge;
 };
 
 struct Installation {
@@ -33,6 +38,9 @@ struct Installation {
     /// Whether the environment now holds the plan, and whether it took a change to get there.
     bool installed = false;
     bool changed = false;
+    bool is_discarded = false;
+    /// Of the installer that failed.
+    std::string installer_output;
     std::optional<Verification> verification;
     /// Those of the install and its verification. The plan has its own.
     Findings findings;
@@ -47,6 +55,8 @@ using Consent = std::function<Result<>(const Installation& proposed)>;
 /// Plans, asks, installs and verifies. After a failure its changes are undone, except that a complete new environment
 /// is kept when only its verification failed.
 Installation install(const InstallOptions& options, const Catalog& catalog, Progress& progress, const Consent& consent);
+
+PackageInstaller::Options installer_options(const InstallOptions& options, const Machine& here);
 
 /// Only the first part of that: asks, and undoes what a killed run left. Gives warnings on what is kept.
 Result<Findings> undo_killed_run(const fs::path& environment, Progress& progress, const Consent& consent);

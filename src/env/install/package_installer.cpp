@@ -68,6 +68,15 @@ Result<> PackageInstaller::install(Plan& plan, const std::optional<ExistingEnvir
     return {};
 }
 
+Result<std::string> PackageInstaller::resolve(Plan plan, const fs::path& scratch, Resolving what) {
+    const Layout layout{layout_.os, to_utf8(scratch)};
+    what.file = layout.path({what.output == Resolving::Output::pylock ? "pylock.toml" : "resolved.txt"});
+    // uv would prefer the versions in it.
+    TRY(remove_tree(to_path(what.file)));
+    TRY(run([&] { return PipSteps(plan, layout, installers(), catalog_).resolve(what); }, plan.packages));
+    return read_text(to_path(what.file), 64U << 20U);
+}
+
 Result<> PackageInstaller::change(const Plan& plan, const Packages& wanted) {
     auto beside = plan_beside_tensorflow(plan, wanted, packages(plan));
     return install(beside, ExistingEnvironment{.conda = layout_.conda});
@@ -93,7 +102,7 @@ Result<> PackageInstaller::restore(const Plan& plan, const std::vector<Installed
         return {};
     }
     Packages none;
-    return run([&] { return exact_install_steps(plan, layout_, by_pip, reinstall, installers(), catalog_); }, none);
+    return run([&] { return PipSteps(plan, layout_, installers(), catalog_).install_exact(by_pip, reinstall); }, none);
 }
 
 /// Each further try gives something up for good, so they come to an end.

@@ -29,6 +29,9 @@ class PackageInstaller {
     /// Leaves in `plan` only the ceilings and optional packages that could be kept.
     Result<> install(Plan& plan, const std::optional<ExistingEnvironment>& existing);
 
+    /// Has uv work out the plan's packages in `scratch`, and gives what it writes. It downloads only their metadata.
+    Result<std::string> resolve(Plan plan, const fs::path& scratch, Resolving what);
+
     /// Installs these requirements beside the TensorFlow of `plan`, which is there, and within its bounds.
     Result<> change(const Plan& plan, const Packages& wanted);
 
@@ -42,6 +45,8 @@ class PackageInstaller {
 
     /// Those of the last try, which may be another way than the one that was planned.
     const Steps& last_steps() const { return last_steps_; }
+
+    const std::string& last_output() const { return runner_.last_failure().output; }
 
     /// Of the last failure: see resolver_complaint.
     std::string_view last_complaint() const { return resolver_complaint(runner_.last_failure().output); }

@@ -1,6 +1,7 @@
 #include "env/install/repair.h"
 
 #include "env/install/package_installer.h"
+#include "messages/search.h"
 
 namespace tensorup {
 
@@ -22,6 +23,11 @@ void adapt_to_repair(const Repair& repair, const Environment& environment, const
                                   read_package_set(environment.layout(), *plan.python));
     plan.packages.ceilings = raised_to(proven_versions(plan.kind(), catalog).versions, request.existing->packages);
     request.existing->tensorflows.clear();
+    if (repair.is_addition) {
+        plan.packages.title = msg::search::installing({.packages = join(repair.pip, ", ")});
+        plan.reasons = {msg::search::beside({.packages = join(repair.pip, ", "), .version = *plan.tensorflow})};
+        plan.packages.wheels_only = request.choice.value_or(ProjectChoice()).wheels_only;
+    }
 }
 
 }  // namespace tensorup

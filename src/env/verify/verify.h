@@ -27,6 +27,19 @@ struct Check {
     bool passed = false;
 };
 
+/// How much of what a project uses from elsewhere was found to work.
+struct ProjectProof {
+    struct Count {
+        size_t passed = 0;
+        size_t all = 0;
+    };
+    Count modules;
+    Count names;
+    /// The user's command, if it was run, and whether it ended with status 0.
+    std::string check;
+    bool check_passed = false;
+};
+
 struct Verification {
     std::string tensorflow;
     std::string python;
@@ -36,6 +49,7 @@ struct Verification {
     std::optional<long long> gpus;
     Strings libraries;
     bool ran_cell = false;
+    std::optional<ProjectProof> project;
     Findings findings;
 };
 

@@ -1,0 +1,27 @@
+#include "cli/project_arguments.h"
+
+#include "messages/cli.h"
+#include "messages/help.h"
+
+namespace tensorup {
+
+void declare_project(Options& options, Arguments& arguments) {
+    options.texts("what", arguments.what, "WHAT", msg::help::what());
+    options.text("--as-of", arguments.as_of, "DATE", msg::help::as_of()).excludes("--newest");
+}
+
+bool names_project(const Arguments& arguments) {
+    return !arguments.what.empty() || !arguments.as_of.empty() || !arguments.check.empty();
+}
+
+Result<ProjectOptions> read_project_options(const Arguments& arguments, const ProjectKnowledge& known) {
+    const auto as_of = Date::parse(arguments.as_of);
+    if (!arguments.as_of.empty() && (!as_of || as_of < Date::parse("2016") || as_of > ProjectKnowledge::far_future)) {
+        return fail(Cause::bad_input, msg::cli::bad_date({.text = arguments.as_of.substr(0, 80)}));
+    }
+    auto codebase = read_codebase(arguments.what, arguments.project, known);
+    TRY(codebase);
+    return ProjectOptions{std::move(*codebase), as_of, arguments.check};
+}
+
+}  // namespace tensorup
