@@ -16,10 +16,7 @@ import re
 import sys
 import types
 import warnings
-
-MYPY = False
-if MYPY:
-    from typing import Any, Iterator
+from typing import Any, Iterator  # noqa: F401
 
 # Either copies of other names, or names that no project uses.
 NOT_ENTERED = re.compile(
@@ -98,7 +95,7 @@ class Survey:
             if not may_enter(child):
                 continue
             source = os.path.join(place, "__init__.py") if is_folder else place
-            if child in sys.modules or child.startswith("keras.") and child.count(".") < 3:
+            if child in sys.modules or (child.startswith("keras.") and child.count(".") < 3):
                 self.try_import(child)
             if child in sys.modules:
                 self.walk(child, sys.modules[child], [sys.modules[child]])
@@ -167,7 +164,8 @@ def keywords_of(value):
     except (TypeError, ValueError):
         return {}
     named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name != "self"]
-    takes, refuses = [p.name for p in named], []
+    takes = [p.name for p in named]
+    refuses = []  # type: list[str]
     # A decorator renames old keywords, and hides that behind the new signature.
     is_open = any(p.kind == p.VAR_KEYWORD for p in parameters) or renames_keywords(value)
     bases = [base.__name__ for base in getattr(value, "__mro__", ())]

@@ -50,8 +50,8 @@ HEADER = """\
 #
 # @PACKAGE VERSION...   the versions that were read; each stands for those after it too, up to the next
 # Any other line is a depth, a name, and the positions of the versions that have it, such as 0-3,7. Without positions it
-# has those of its parent. KEYWORD= is a keyword of the parent, and / says where `import` takes the parent. Those two are
-# left out where they would only repeat the parent, and so are the names inside tf.python, tf.contrib and the like.
+# has those of its parent. KEYWORD= is a keyword of the parent, and / says where `import` takes the parent. Those two
+# are left out where they would only repeat the parent, and so are the names inside tf.python, tf.contrib and the like.
 """
 
 Listing = dict[str, Any]
@@ -95,7 +95,9 @@ def survey(series: str, version: str, day: str, work: Path) -> None:
 
         def install(*packages: str) -> None:
             tools = [f"--exclude-newer-package={name}={max(day, BUILD_TOOLS_DAY)}" for name in ("setuptools", "wheel")]
-            run("uv", "pip", "install", "--python", python, "--exclude-newer", max(day, EARLIEST_DAY), *tools, *packages)
+            run(
+                "uv", "pip", "install", "--python", python, "--exclude-newer", max(day, EARLIEST_DAY), *tools, *packages
+            )
 
         def list_names(package: str, label: str) -> None:
             run(python, ROOT / "tools/list_names.py", package, work / f"{package}-{label}.json")
@@ -148,7 +150,7 @@ def spans(positions: frozenset[int]) -> str:
 
 
 def without_repeats(table: dict[tuple[str, ...], frozenset[int]]) -> dict[tuple[str, ...], frozenset[int]]:
-    """Outside the public API, a name that says no more than its parent is left out. """
+    """Outside the public API, a name that says no more than its parent is left out."""
     kept: dict[tuple[str, ...], frozenset[int]] = {}
     parents: set[tuple[str, ...]] = set()
     for parts in sorted(table, reverse=True):

@@ -3,9 +3,9 @@
 #include "base/platform.h"
 #include "base/range.h"
 #include "base/strings.h"
+#include "catalog/companions.h"
 #include "catalog/data_files.h"
 #include "catalog/fetch_knowledge.h"
-#include "catalog/companions.h"
 
 // Each struct is one kind of entry under data/. The head of its file explains the fields.
 

@@ -54,9 +54,9 @@ Result<NameIndex> NameIndex::parse(std::string_view text) {
         const auto depth = static_cast<size_t>(line[0] - '0');
         const auto releases = parse_positions(rest);
         if (depth >= parents.size() || !releases) {
-            return fail(Cause::bad_input, msg::catalog::bad_key({.file = "projects/names.txt",
-                                                                 .key = std::string(name.substr(0, 80)),
-                                                                 .line = number}));
+            return fail(Cause::bad_input,
+                        msg::catalog::bad_key(
+                            {.file = "projects/names.txt", .key = std::string(name.substr(0, 80)), .line = number}));
         }
         parents.resize(depth + 1);
         const auto place = static_cast<uint32_t>(index.nodes_.size());

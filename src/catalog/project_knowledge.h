@@ -26,7 +26,8 @@ struct ProjectKnowledge {
     /// The requirements that follow from using this dotted name.
     Strings needs_of(std::string_view name) const;
 
-    /// From the first of these versions until a later one came out; open at its end if none has. "python" has dates too.
+    /// From the first of these versions until a later one came out; open at its end if none has. "python" has dates
+    /// too.
     std::optional<Period> period_of(const std::string& package, const Range& versions) const;
 
     /// The highest version in the range that was out on this day.

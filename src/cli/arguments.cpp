@@ -127,7 +127,9 @@ Option Options::text(const char* names, std::string& value, const char* kind, co
 
 Option Options::texts(const char* names, Strings& values, const char* kind, const Text& help) {
     auto* option = command_.add_option(names, values, messages_.render(help))->type_name(kind);
-    return finish(option->allow_extra_args(!option->nonpositional())->check(not_empty(messages_.render(msg::cli::needs_value()))), kind);
+    return finish(
+        option->allow_extra_args(!option->nonpositional())->check(not_empty(messages_.render(msg::cli::needs_value()))),
+        kind);
 }
 
 Option Options::choice(const char* names, std::string& value, const Strings& choices, const Text& help) {

@@ -2,20 +2,20 @@
 
 #include "cli/build_dialogue.h"
 #include "cli/commands.h"
+#include "cli/output_file.h"
+#include "cli/project_arguments.h"
 #include "cli/request_arguments.h"
 #include "cli/undo_dialogue.h"
 #include "commands/install/install.h"
 #include "env/install/target.h"
 #include "messages/build.h"
 #include "messages/cli.h"
+#include "messages/export_.h"
 #include "messages/help.h"
 #include "os/system.h"
+#include "plan/export.h"
 #include "report/build_report.h"
 #include "source/checkout/bazel_program.h"
-#include "cli/project_arguments.h"
-#include "cli/output_file.h"
-#include "plan/export.h"
-#include "messages/export_.h"
 
 namespace tensorup {
 namespace {
@@ -151,8 +151,8 @@ Result<int> install_with_dialogue(const InstallOptions& options, const Arguments
     if (built && !building) {
         done.plan = built->setup.plan;
     }
-    return console.finish(text + exported.value_or(""), console.json.installation(done, findings, built ? build_json(*built) : Json()),
-                          findings);
+    return console.finish(text + exported.value_or(""),
+                          console.json.installation(done, findings, built ? build_json(*built) : Json()), findings);
 }
 
 Result<int> run_install(const Arguments& arguments, const Catalog& catalog, Console& console) {

@@ -6,8 +6,8 @@
 #include "machine/probe.h"
 #include "messages/overview.h"
 #include "os/terminal.h"
-#include "report/machine_rows.h"
 #include "project/codebase.h"
+#include "report/machine_rows.h"
 
 namespace tensorup {
 namespace {

@@ -1,13 +1,13 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
+#include "cli/project_arguments.h"
 #include "cli/request_arguments.h"
 #include "machine/probe.h"
 #include "messages/export_.h"
 #include "messages/help.h"
 #include "plan/export.h"
-#include "plan/steps.h"
-#include "cli/project_arguments.h"
 #include "plan/project_plan.h"
+#include "plan/steps.h"
 
 namespace tensorup {
 namespace {
@@ -17,9 +17,9 @@ Result<ExportFormat> check_export(const Arguments& arguments) {
     const auto& name = arguments.export_file;
     const auto format = export_format(name);
     if (is_pylock_name(name)) {
- return fail(Cause::bad_input, msg::export_::lock_needs_install());
- }
- if (!format) {
+        return fail(Cause::bad_input, msg::export_::lock_needs_install());
+    }
+    if (!format) {
         return fail(Cause::bad_input, msg::export_::bad_name({.file = name}));
     }
     TRY(check_output_file(to_path(name)));
@@ -45,7 +45,8 @@ void declare_plan(Options& options, Arguments& arguments) {
 }
 
 /// Replaces `request` with that of the best era.
-Result<Plan> plan_project(const Arguments& arguments, const Machine& machine, const Catalog& catalog, Request& request) {
+Result<Plan> plan_project(const Arguments& arguments, const Machine& machine, const Catalog& catalog,
+                          Request& request) {
     const auto known = ProjectKnowledge::load(catalog.project_files);
     TRY(known);
     const auto project = read_project_options(arguments, *known);

@@ -1,11 +1,11 @@
 #include "cli/request_arguments.h"
 
+#include "cli/project_arguments.h"
 #include "env/install/target.h"
 #include "machine/machine_json.h"
 #include "messages/cli.h"
 #include "messages/help.h"
 #include "python/wheel_name.h"
-#include "cli/project_arguments.h"
 
 namespace tensorup {
 namespace {
@@ -95,14 +95,16 @@ Result<Request> read_request(const Arguments& arguments) {
         request.wheel = *wheel;
     }
     if (names_project(arguments)) {
- return request;
- }
- if (!arguments.project.empty()) { auto project = read_project(to_path(arguments.project));
+        return request;
+    }
+    if (!arguments.project.empty()) {
+        auto project = read_project(to_path(arguments.project));
         TRY(project);
         request.project = std::move(*project);
     } else if (arguments.tensorflow.empty() && arguments.wheel.empty() && arguments.fetch.checkout.empty() &&
                arguments.command != "build" && looks_like_tensorflow_project(absolute_path("."))) {
-        request.project.notes.push_back(note(Cause::harmless, msg::cli::unread_project({.command = arguments.command})));
+        request.project.notes.push_back(
+            note(Cause::harmless, msg::cli::unread_project({.command = arguments.command})));
     }
     return request;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "os/files.h"
 #include "base/date.h"
+#include "os/files.h"
 
 // Single entries of the file system, from which files.h is built. MinGW's std::filesystem serves only to take paths
 // apart: it stops at 260 characters, and takes a link for its target, so that removing a tree would follow it.

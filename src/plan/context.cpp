@@ -24,9 +24,10 @@ void follow_project(PlanContext& context) {
         request.device = Device::cpu;
     }
     // Other packages depend on the name `tensorflow`, and would bring it in on top of `tensorflow-cpu`.
-    const bool has_others = request.choice ? request.choice->needs_plain_package : !request.project.requirements.empty();
-    context.plain_package = !cpu_only && (has_others ||
-                                          (request.existing && request.existing->tensorflows.contains("tensorflow")));
+    const bool has_others =
+        request.choice ? request.choice->needs_plain_package : !request.project.requirements.empty();
+    context.plain_package =
+        !cpu_only && (has_others || (request.existing && request.existing->tensorflows.contains("tensorflow")));
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 // From an era to what the planner is asked, and the reasons that the plan gives for it.
 
+#include "compat/check.h"
 #include "messages/era.h"
 #include "plan/eras.h"
 #include "plan/known_versions.h"
 #include "plan/python_choice.h"
-#include "compat/check.h"
 
 namespace tensorup {
 namespace {
@@ -21,13 +21,14 @@ void narrow_if_possible(Versions& pythons, const std::function<bool(const Versio
 }
 
 Finding pin_set_aside(const Requirement& pin, const Text& instead) {
-    return warning(Cause::package_conflict, msg::era::pin_set_aside({.instead = instead,
-                                                                     .pin = pin.name + pin.specifier,
-                                                                     .where = origin_words(pin.origin)}));
+    return warning(Cause::package_conflict,
+                   msg::era::pin_set_aside(
+                       {.instead = instead, .pin = pin.name + pin.specifier, .where = origin_words(pin.origin)}));
 }
 
 bool is_other_build(const Requirement& requirement) {
-    return is_tensorflow(requirement.name) && (!is_official_tensorflow(requirement.name) || !requirement.location.empty());
+    return is_tensorflow(requirement.name) &&
+           (!is_official_tensorflow(requirement.name) || !requirement.location.empty());
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ Versions Eras::wheel_pythons(const Version& series) const {
 Versions Eras::pythons_of(const Era& era) const {
     auto pythons = wheel_pythons(era.series);
     const auto narrow_to = [&](const Range& range) {
-        narrow_if_possible(pythons, [&](const Version& python) { return range.overlaps(Range::starting_with(python)); });
+        narrow_if_possible(pythons,
+                           [&](const Version& python) { return range.overlaps(Range::starting_with(python)); });
     };
     narrow_to(needs_.python);
     narrow_if_possible(pythons, uv_supports);
@@ -116,7 +118,8 @@ void Eras::settle_keras(const Era& era, Request& request) const {
     if (era.keras) {
         const auto allowed = keeps_pin ? *era.keras & keras_pin_->range : *era.keras;
         const auto first = known_.period_of("keras", allowed).value_or(Period()).first;
-        const auto version = known_.newest_on("keras", allowed, std::max(first, day_for(era).value_or(known_.last_day)));
+        const auto version =
+            known_.newest_on("keras", allowed, std::max(first, day_for(era).value_or(known_.last_day)));
         const auto range = version ? Range::exactly(*version) : allowed;
         project.requirements.push_back({.name = "keras", .specifier = range.text(), .range = range});
         // Keras saves models with it, and has not always asked for it.
@@ -205,13 +208,17 @@ void Eras::explain(const Era& era, Request& request) const {
     const auto deciding = votes_->against(by_date_->api, era.api);
     const auto use = deciding || is_held_to(era.series) ? deciding : votes_->against(current, era.api);
     if (use) {
-        reasons.push_back(msg::era::uses(
-            {.name = use->shown(), .releases = use->releases_words(known_.names), .where = origin_words(use->origin())}));
+        reasons.push_back(msg::era::uses({.name = use->shown(),
+                                          .releases = use->releases_words(known_.names),
+                                          .where = origin_words(use->origin())}));
     }
     const auto pythons = wheel_pythons(era.series);
-    const auto is_ruled_out = [&](const Version& python) { return uv_supports(python) && !needs_.python.contains(python); };
+    const auto is_ruled_out = [&](const Version& python) {
+        return uv_supports(python) && !needs_.python.contains(python);
+    };
     if (needs_.python_origin && std::any_of(pythons.begin(), pythons.end(), is_ruled_out)) {
-        reasons.push_back(msg::era::python({.range = needs_.python.text(), .where = origin_words(*needs_.python_origin)}));
+        reasons.push_back(
+            msg::era::python({.range = needs_.python.text(), .where = origin_words(*needs_.python_origin)}));
     }
     if (era.uses_gpu && era.series != by_date_->series && !deciding) {
         reasons.push_back(msg::era::for_gpu({.series = era.series}));
@@ -226,7 +233,8 @@ void Eras::explain(const Era& era, Request& request) const {
     for (const auto& [need, name] : needs_.of_names) {
         const auto of_the_day = known_.newest_on(need.name, {}, day.value_or(known_.last_day));
         if (need.specifier.empty() || (of_the_day && !need.range.contains(*of_the_day))) {
-            reasons.push_back(msg::era::name_needs({.name = name, .need = need.text(), .where = origin_words(need.origin)}));
+            reasons.push_back(
+                msg::era::name_needs({.name = name, .need = need.text(), .where = origin_words(need.origin)}));
         }
     }
 }
@@ -243,7 +251,8 @@ Request Eras::request_for(const Era& era, const Range& tensorflow) const {
     if (tensorflow_pin_ && !tensorflow_pin_->range.overlaps(Range::starting_with(era.series))) {
         project.notes.push_back(pin_set_aside(*tensorflow_pin_, "TensorFlow " + era.series.text()));
         // Those were frozen beside the other TensorFlow.
-        for (const auto& [name, version] : proven_versions({tensorflow_pin_->range.lowest().value_or(era.series), os_}, catalog_).versions) {
+        for (const auto& [name, version] :
+             proven_versions({tensorflow_pin_->range.lowest().value_or(era.series), os_}, catalog_).versions) {
             if (name.starts_with("tensor") || name.starts_with("keras-") || name == "gast") {
                 forget_version_of(name, project);
             }
@@ -262,9 +271,10 @@ Request Eras::request_for(const Era& era, const Range& tensorflow) const {
     if (!project.option_lines.empty()) {
         choice.wheels_only.clear();
     }
-    choice.needs_plain_package = std::any_of(project.requirements.begin(), project.requirements.end(), [&](const auto& r) {
-        return !known_.known_packages.contains(r.name) || contains(r.name, "tensor") || r.name.starts_with("tf");
-    });
+    choice.needs_plain_package =
+        std::any_of(project.requirements.begin(), project.requirements.end(), [&](const auto& r) {
+            return !known_.known_packages.contains(r.name) || contains(r.name, "tensor") || r.name.starts_with("tf");
+        });
     explain(era, request);
     return request;
 }

@@ -132,7 +132,8 @@ bool Eras::goes_with(const Version& series, const Range& keras) const {
 void Eras::weigh(Era& era) const {
     const auto series = Range::starting_with(era.series);
     auto day = date_.day;
-    const auto judge_pin = [&](const std::optional<Requirement>& pin, const std::string& package, const Range& offered) {
+    const auto judge_pin = [&](const std::optional<Requirement>& pin, const std::string& package,
+                               const Range& offered) {
         const auto period = pin ? known_.period_of(package, pin->range) : std::nullopt;
         if (pin && !pin->range.overlaps(offered)) {
             const bool is_by_bot = period && codebase_.is_older_than(period->first);
@@ -195,7 +196,7 @@ bool Eras::try_with_planner(Era& era) const {
     }
     era.uses_gpu = found.gpu && !has_error(found.chosen->fit.findings) && !found.chosen->fit.unreliable;
     era.misfit += found.chosen->route == Route::source && !request_.route ? cost_of_source_build : 0;
-    
+
     if (has_cause(found.chosen->fit.findings, Cause::package_conflict) && !is_held_to(era.series)) {
         era.misfit += cost_of_other_pin;
     }
@@ -219,18 +220,20 @@ void Eras::rank(std::vector<Era> eras) {
     if (const auto& existing = request_.existing; existing && !pythons.empty() && existing->python.version) {
         const auto python = existing->python.version->series();
         const bool fits_less = ranked_.empty() || ranked_[0].misfit >= best.misfit + cost_of_other_pin;
-        if ((fits_less && !has(wheel_pythons(best.series), python)) || (pythons.back() < Version("3")) != (python < Version("3"))) {
-            wrong_environment_ = error(Cause::python_version, msg::era::wrong_environment({.needed = pythons.back(),
-                                                                                           .python = python,
-                                                                                           .series = best.series}))
-                                     .with_fix(msg::install::other_folder());
+        if ((fits_less && !has(wheel_pythons(best.series), python)) ||
+            (pythons.back() < Version("3")) != (python < Version("3"))) {
+            wrong_environment_ =
+                error(Cause::python_version,
+                      msg::era::wrong_environment({.needed = pythons.back(), .python = python, .series = best.series}))
+                    .with_fix(msg::install::other_folder());
         }
     }
     if (ranked_.empty()) {
         ranked_ = {best};
     }
     const auto limit = ranked_[0].misfit + 2 * cost_of_legacy_keras;
-    std::stable_partition(ranked_.begin(), ranked_.end(), [&](const Era& e) { return e.uses_gpu && e.misfit <= limit; });
+    std::stable_partition(ranked_.begin(), ranked_.end(),
+                          [&](const Era& e) { return e.uses_gpu && e.misfit <= limit; });
 }
 
 }  // namespace tensorup

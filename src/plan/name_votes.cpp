@@ -74,7 +74,8 @@ NameVotes::NameVotes(const Codebase& codebase, const NameIndex& index, const std
     for (size_t i = 0; i < codebase.files.size(); ++i) {
         const auto& file = codebase.files[i];
         const bool is_main = file.role == SourceFile::Role::main;
-        FileVotes votes{is_main ? static_cast<double>(1 + std::min(importers[i], most_importers)) : weight_of_side_file};
+        FileVotes votes{is_main ? static_cast<double>(1 + std::min(importers[i], most_importers))
+                                : weight_of_side_file};
         bool has_any = false;
         NameSet seen;
         for (const auto& use : file.code.uses) {

@@ -140,7 +140,7 @@ void gather_ceilings(const PlanContext& context, Plan& plan) {
             lifted.push_back(name);
         }
     }
-        if (request.choice && request.choice->uploads.all) {
+    if (request.choice && request.choice->uploads.all) {
         return;
     }
     plan.reasons.push_back(msg::plan::ceilings({.date = nearest->date,

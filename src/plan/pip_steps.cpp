@@ -96,7 +96,7 @@ Steps PipSteps::install_exact(const Strings& pins, Reinstall reinstall) {
     return steps_;
 }
 
-  /// Writes `lines` to a file of ours, and gives its path. No lines need no file.
+/// Writes `lines` to a file of ours, and gives its path. No lines need no file.
 std::string PipSteps::list_file(const char* name, const Strings& lines) {
     if (lines.empty()) {
         return "";
@@ -197,8 +197,8 @@ Text PipSteps::install_title() const {
 Steps PipSteps::install(bool environment_exists) {
     const auto& packages = plan_.packages;
     if (packages.pip.empty() && packages.project.empty()) {
- return {};
- }
+        return {};
+    }
     // On the conda route the ceilings have conda's names, and conda has settled those packages.
     const auto ceilings =
         list_file("proven.txt", plan_.route == Route::conda ? Strings() : ceiling_lines(packages.ceilings));
@@ -220,7 +220,7 @@ Steps PipSteps::install(bool environment_exists) {
             steps_.back().optional = true;
         }
         steps_.push_back(pip_install(title, what));
- return steps_;
+        return steps_;
     }
     list_file("sources.txt", installers_.uv.option_lines);
     // Without a pip of its own, `pip` in the activated environment would be the system's.
@@ -229,14 +229,14 @@ Steps PipSteps::install(bool environment_exists) {
     add_pip.optional = true;
 
     auto for_uv = uv_arguments();
-append(for_uv, what);
+    append(for_uv, what);
     steps_.push_back(uv_install(title, for_uv));
     steps_.back().otherwise = {add_pip, pip_install(title, what)};
     steps_.back().otherwise_on = too_strict_for_uv();
     if (!environment_exists && !layout_.conda) {
         steps_.push_back(add_pip);
- }
- return steps_;
+    }
+    return steps_;
 }
 
 Step PipSteps::ensure_pip() const {
@@ -258,8 +258,13 @@ Steps PipSteps::resolve(const Resolving& what) {
     auto lines = packages.pip;
     append(lines, packages.optional);
     append(lines, packages.project);
-    Strings arguments = {list_file("requirements.txt", lines), "--output-file", what.file, "--no-header", "--no-annotate",
-                         "--python-version", std::max(plan_.python->series(), Version("3.6")).text()};
+    Strings arguments = {list_file("requirements.txt", lines),
+                         "--output-file",
+                         what.file,
+                         "--no-header",
+                         "--no-annotate",
+                         "--python-version",
+                         std::max(plan_.python->series(), Version("3.6")).text()};
     append(arguments, bound_arguments(list_file("proven.txt", ceiling_lines(packages.ceilings))));
     append(arguments, uv_arguments());
     if (what.output != Resolving::Output::all_versions) {

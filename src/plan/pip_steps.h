@@ -55,7 +55,7 @@ class PipSteps {
     Strings uv_arguments();
     Step changing_packages(Step step) const;
     Step pip_install(const Text& title, const Strings& what) const;
-    
+
     Step uv_install(const Text& title, const Strings& what) const;
     Step ensure_pip() const;
     Text install_title() const;

@@ -1,9 +1,9 @@
 #include "plan/project_needs.h"
 
+#include <utility>
 #include "messages/era.h"
 #include "plan/project_python.h"
 #include "python/marker.h"
-#include <utility>
 
 namespace tensorup {
 namespace {
@@ -106,7 +106,9 @@ class NeedsGatherer {
         const bool is_backport = name == "dataclasses" || name == "typing";
         const bool is_foreign = requirement.marker.empty() && known_.is_of_one_system(name) &&
                                 !(os_ == Os::windows && name.starts_with("pywin"));
-        const auto holds_on = [&](const auto& python) { return marker_holds(requirement.marker, os_, python.first) == true; };
+        const auto holds_on = [&](const auto& python) {
+            return marker_holds(requirement.marker, os_, python.first) == true;
+        };
         const auto& pythons = known_.dates.at("python");
         const bool applies = std::any_of(pythons.begin(), pythons.end(), holds_on);
         if (!applies || is_build_folder(requirement.location) || requirement.location == codebase_.folder ||
@@ -257,7 +259,7 @@ class NeedsGatherer {
         }
         if (pin && !pin->range.overlaps(need.range)) {
             if (!codebase_.is_older_than(known_.period_of(need.name, pin->range).value_or(Period()).first)) {
-return;
+                return;
             }
             for (auto* list : {&requirements(), &needs_.project.constraints}) {
                 std::erase_if(*list, [&](const Requirement& r) { return r.name == need.name; });
@@ -322,7 +324,8 @@ Text list_briefly(const Strings& items) {
     if (items.size() <= most) {
         return join(items, ", ");
     }
-    return msg::era::and_more({.count = items.size() - most, .some = join({items.begin(), items.begin() + most}, ", ")});
+    return msg::era::and_more(
+        {.count = items.size() - most, .some = join({items.begin(), items.begin() + most}, ", ")});
 }
 
 }  // namespace tensorup

@@ -11,10 +11,10 @@ Request first_request(const Eras& eras, const ProjectKnowledge& known) {
     NameSet told;
     for (const auto& use : eras.votes().missing_in(era.api)) {
         if (told.size() < most_names && told.insert(use.name).second) {
-            request.project.notes.push_back(warning(Cause::api_version,
-                                                    msg::era::lacks({.name = use.shown(),
-                                                                     .releases = use.releases_words(known.names),
-                                                                     .where = origin_words(use.origin())})));
+            request.project.notes.push_back(
+                warning(Cause::api_version, msg::era::lacks({.name = use.shown(),
+                                                             .releases = use.releases_words(known.names),
+                                                             .where = origin_words(use.origin())})));
         }
     }
     return request;
@@ -24,7 +24,8 @@ void add_later_eras(const Eras& eras, Plan& plan) {
     constexpr size_t most_eras = 3;
     Strings later;
     for (const auto& era : eras.ranked()) {
-        if (era.series != eras.ranked()[0].series && era.fits_as_well_as(eras.ranked()[0]) && later.size() < most_eras) {
+        if (era.series != eras.ranked()[0].series && era.fits_as_well_as(eras.ranked()[0]) &&
+            later.size() < most_eras) {
             later.push_back(era.series.text());
         }
     }

@@ -1,7 +1,7 @@
 #include "plan/project_search.h"
 
-#include "messages/search.h"
 #include <utility>
+#include "messages/search.h"
 
 namespace tensorup {
 namespace {
@@ -60,7 +60,8 @@ void ProjectSearch::apply_changes(Request& request) const {
         project.constraints.push_back(parse_requirement(package + ">=" + version).value_or(Requirement{package}));
     }
     for (auto& requirement : project.requirements) {
-        if (const auto other = known_->headless.find(requirement.name); is_headless_ && other != known_->headless.end()) {
+        if (const auto other = known_->headless.find(requirement.name);
+            is_headless_ && other != known_->headless.end()) {
             requirement = {.name = other->second};
         }
     }
@@ -125,7 +126,8 @@ std::optional<Text> ProjectSearch::after_refusal(const Refusal& refusal, const P
 }
 
 std::optional<Text> ProjectSearch::follow_tensorflow(const Range& asked, const Plan& plan) {
-    if (asked.contains(*plan.tensorflow) || !tensorflow_.overlaps(asked) || eras_->needs().pin_of("tensorflow").value_or(Requirement()).range.exact()) {
+    if (asked.contains(*plan.tensorflow) || !tensorflow_.overlaps(asked) ||
+        eras_->needs().pin_of("tensorflow").value_or(Requirement()).range.exact()) {
         return std::nullopt;
     }
     const auto before = std::exchange(tensorflow_, (tensorflow_ & asked).tightened());
@@ -211,10 +213,13 @@ std::optional<Text> ProjectSearch::loosen(const std::string& package, Loosened h
     date_steps_.erase(package);
     refused_pythons_.clear();
     const Text text = package + line->specifier;
-    const auto what = line->origin.file.empty() ? text : msg::search::from({.what = text, .where = origin_words(line->origin)});
-    notes_.push_back(warning(Cause::package_conflict, how == Loosened::version ? msg::search::other_version({.pin = what})
-                                                                               : msg::search::left_out({.what = what})));
-    return how == Loosened::version ? msg::search::without_pin({.pin = text}) : msg::search::without({.package = package});
+    const auto what =
+        line->origin.file.empty() ? text : msg::search::from({.what = text, .where = origin_words(line->origin)});
+    notes_.push_back(warning(Cause::package_conflict, how == Loosened::version
+                                                          ? msg::search::other_version({.pin = what})
+                                                          : msg::search::left_out({.what = what})));
+    return how == Loosened::version ? msg::search::without_pin({.pin = text})
+                                    : msg::search::without({.package = package});
 }
 
 std::optional<Text> ProjectSearch::give_up_preferred(const std::string& package) {

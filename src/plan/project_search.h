@@ -29,7 +29,8 @@ class ProjectSearch {
     /// A package that the user names is to be this version, unless no era takes it.
     void prefer(const std::string& package, const std::string& version) { preferred_[package] = version; }
 
-    /// These give the words for what is tried next, and nothing when there is nothing left. `plan` is the one that failed.
+    /// These give the words for what is tried next, and nothing when there is nothing left. `plan` is the one that
+    /// failed.
     std::optional<Text> after_refusal(const Refusal& refusal, const Plan& plan);
     std::optional<Text> after_fault(const ProjectFault& fault);
 
@@ -45,7 +46,7 @@ class ProjectSearch {
     std::optional<Text> move_date_on(const std::string& package, const Plan& plan);
     std::optional<Text> change_python(const std::string& package, const Plan& plan);
     std::optional<Text> change_era(const std::function<bool(const Era&)>& suits);
-    
+
     std::optional<Text> loosen(const std::string& package, Loosened how);
     std::optional<Text> give_up_preferred(const std::string& package);
 

@@ -59,17 +59,20 @@ Refusal read_refusal(std::string_view output) {
     refusal.is_known = !text.empty() || !built.empty();
     refusal.not_found = packages_in(text, {"NAME was not found in the"});
     refusal.wrong_platform = packages_in(text, {"NAMEVERSIONS ha(?:s|ve) no wheels with a matching platform"});
-    refusal.wrong_python = packages_in(text, {"NAMEVERSIONS ha(?:s|ve) no (?:usable wheels|wheels with a matching Python)",
-                                              "NAMEVERSIONS (?:depends? on|requires?) Python"});
+    refusal.wrong_python =
+        packages_in(text, {"NAMEVERSIONS ha(?:s|ve) no (?:usable wheels|wheels with a matching Python)",
+                           "NAMEVERSIONS (?:depends? on|requires?) Python"});
     refusal.unavailable = packages_in(text, {"no versions? of NAME", "NAMEVERSIONS was (?:yanked|published after)"});
     // uv also says which versions there are when it has refused each of them for another reason.
     const auto refused_otherwise = packages_in(text, {"NAMEVERSIONS depends? on "});
-    for (const auto& name : packages_in(text, {"only NAMEVERSIONS (?:is|are) available", "following versions of NAME"})) {
+    for (const auto& name :
+         packages_in(text, {"only NAMEVERSIONS (?:is|are) available", "following versions of NAME"})) {
         if (!has(refused_otherwise, name) && !has(refusal.unavailable, name)) {
             refusal.unavailable.push_back(name);
         }
     }
-    refusal.required = packages_in(text, {"(?:you require|and) NAME(?:\\[[^\\]]*\\])?[<>=!~]\\S*, we can", "you require NAME"});
+    refusal.required =
+        packages_in(text, {"(?:you require|and) NAME(?:\\[[^\\]]*\\])?[<>=!~]\\S*, we can", "you require NAME"});
     if (auto asked = last_match(text, R"(depends? on tensorflow(?:\{[^}]*\})?([<>=!~]\S*))"); !asked.empty()) {
         refusal.tensorflow = Range::parse(asked.substr(0, asked.find_last_not_of(",.") + 1));
     }
@@ -84,10 +87,12 @@ PythonFailure read_python_failure(std::string_view output) {
     // Of a chain of exceptions, the last one stopped the program.
     const auto last = output.substr(std::min(output.rfind("Traceback (most recent call last)"), output.size()));
     const auto text = last.empty() ? output : last;
-    PythonFailure failure{.missing_module = last_match(text, R"(No module named '?([\w.]*\w))"),
-                          .innermost_package = last_match(text, R"(File "[^"]*site-packages[/\\](\w+))"),
-                          .lacks_desktop_library = !last_match(text, R"((lib(?:GL|SM|X\w+|g\w+-2\.0)\.so)\S*: cannot open)").empty()};
-    failure.is_wrong_call = !last_match(text, R"((?m)^(TypeError|AttributeError|ValueError: (?:Argument|Unrecognized)))").empty();
+    PythonFailure failure{
+        .missing_module = last_match(text, R"(No module named '?([\w.]*\w))"),
+        .innermost_package = last_match(text, R"(File "[^"]*site-packages[/\\](\w+))"),
+        .lacks_desktop_library = !last_match(text, R"((lib(?:GL|SM|X\w+|g\w+-2\.0)\.so)\S*: cannot open)").empty()};
+    failure.is_wrong_call =
+        !last_match(text, R"((?m)^(TypeError|AttributeError|ValueError: (?:Argument|Unrecognized)))").empty();
     static const RE2 attribute(R"(module '([\w.]+)' has no attribute '(\w+)')");
     static const RE2 imported(R"(cannot import name '(\w+)' from '([\w.]+)')");
     const re2::StringPiece piece(text.data(), text.size());

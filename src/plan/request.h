@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "base/date.h"
 #include "machine/machine.h"
 #include "project/project.h"
-#include "base/date.h"
 
 namespace tensorup {
 

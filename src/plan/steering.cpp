@@ -21,7 +21,9 @@ std::optional<Text> ProjectSearch::after_fault(const ProjectFault& fault) {
         return go_headless();
     }
     const auto& missing = failure.missing_name.empty() ? failure.missing_module : failure.missing_name;
-    const auto is_ours = [](std::string_view name) { return name.starts_with("tensorflow.") || name.starts_with("keras."); };
+    const auto is_ours = [](std::string_view name) {
+        return name.starts_with("tensorflow.") || name.starts_with("keras.");
+    };
     // The ranking has weighed the project's own names already.
     if (is_ours(missing) && !is_ours(fault.name)) {
         if (auto words = seek_name(missing)) {
@@ -55,7 +57,8 @@ std::optional<Text> ProjectSearch::add_package_of(const std::string& module) {
 
 std::optional<Text> ProjectSearch::go_headless() {
     const auto has_other = [&](const auto& pair) { return eras_->needs().names(pair.first); };
-    if (std::none_of(known_->headless.begin(), known_->headless.end(), has_other) || std::exchange(is_headless_, true)) {
+    if (std::none_of(known_->headless.begin(), known_->headless.end(), has_other) ||
+        std::exchange(is_headless_, true)) {
         return std::nullopt;
     }
     notes_.push_back(note(Cause::system_library, msg::search::headless()));
@@ -75,9 +78,9 @@ std::optional<Text> ProjectSearch::seek_name(const std::string& name) {
 }
 
 std::optional<Text> ProjectSearch::shift_date(const std::string& package) {
- if (!shifted_now_.insert(package).second) {
- return std::nullopt;
-}
+    if (!shifted_now_.insert(package).second) {
+        return std::nullopt;
+    }
     if (eras_->needs().pin_of(package).value_or(Requirement()).range.exact() && !loosened_.contains(package)) {
         return loosen(package, Loosened::version);
     }

@@ -37,7 +37,7 @@ class StepWriter {
         return steps_;
     }
 
-    private:
+  private:
     std::string site_file(const std::string& name) const { return layout_.site_file(*plan_.python, name); }
 
     Strings venv_files() const {
@@ -186,9 +186,9 @@ class StepWriter {
 
     void add_kernel() {
         if (plan_.packages.jupyter) {
-            steps_.push_back(
-                pip_.python_step(msg::step::kernel(), {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
-                                                  "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
+            steps_.push_back(pip_.python_step(msg::step::kernel(),
+                                              {"-m", "ipykernel", "install", "--sys-prefix", "--name", kernel_name,
+                                               "--display-name", "TensorFlow " + plan_.tensorflow->text()}));
             steps_.back().command.variables["IPYTHONDIR"] = layout_.own_file("ipython");
             steps_.back().writes = {layout_.own_file("ipython"),
                                     layout_.path({"share", "jupyter", "kernels", kernel_name, ""})};

@@ -48,9 +48,9 @@ bool opens_block(const PythonToken& first) {
 }
 
 bool is_model_method(std::string_view name) {
-    static const std::set<std::string_view> names = {"compile",         "evaluate",          "evaluate_generator",
-                                                     "fit",             "fit_generator",     "predict",
-                                                     "predict_classes", "predict_generator", "save_weights"};
+    static const std::set<std::string_view> names = {
+        "compile", "evaluate",        "evaluate_generator", "fit",         "fit_generator",
+        "predict", "predict_classes", "predict_generator",  "save_weights"};
     return names.contains(name);
 }
 

@@ -3,11 +3,11 @@
 #include "base/credentials.h"
 #include "messages/project.h"
 #include "os/mapped_file.h"
+#include "os/system.h"
 #include "project/hints.h"
 #include "project/manifests.h"
 #include "project/project_reader.h"
 #include "project/sources.h"
-#include "os/system.h"
 
 namespace tensorup {
 namespace {
@@ -64,7 +64,9 @@ fs::path folder_of_script(const fs::path& script) {
 
 void read_note_file(const std::string& path, Codebase& codebase) {
     const auto name = lower(path.substr(path.rfind('/') + 1));
-    const auto text = [&] { return read_text(to_path(codebase.folder) / to_path(path), largest_note_file).value_or(""); };
+    const auto text = [&] {
+        return read_text(to_path(codebase.folder) / to_path(path), largest_note_file).value_or("");
+    };
     if (contains(name, "dockerfile")) {
         const auto image = read_dockerfile(text(), path);
         append(codebase.hints, image.hints);

@@ -67,9 +67,9 @@ class FolderWalk {
   private:
     Result<> check_limits() {
         if (files_.code.size() > most_code_files || ++folders_ > most_folders) {
-            return fail(error(Cause::bad_input,
-                              msg::project::too_large({.folder = to_utf8(root_), .limit = most_code_files}))
-                            .with_fix(msg::project::too_large_fix()));
+            return fail(
+                error(Cause::bad_input, msg::project::too_large({.folder = to_utf8(root_), .limit = most_code_files}))
+                    .with_fix(msg::project::too_large_fix()));
         }
         return {};
     }
@@ -80,7 +80,8 @@ class FolderWalk {
         for (const auto& entry : folder_entries(root_ / to_path(prefix))) {
             names.push_back(to_utf8(entry.filename()));
         }
-        if (!prefix.empty() && names.size() > entries_of_data && std::none_of(names.begin(), names.end(), is_code_file)) {
+        if (!prefix.empty() && names.size() > entries_of_data &&
+            std::none_of(names.begin(), names.end(), is_code_file)) {
             return {};
         }
         std::sort(names.begin(), names.end());

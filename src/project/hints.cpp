@@ -49,7 +49,8 @@ Strings shell_words(std::string_view line) {
 void add_pip_arguments(const Strings& arguments, const Origin& origin, std::vector<Requirement>& found) {
     const Strings with_source = {"-i", "--index-url", "--extra-index-url", "-f", "--find-links"};
     const Strings with_value = {"-r", "--requirement", "-c", "-e", "-t", "--target", "--timeout", "--upgrade-strategy"};
-    if (std::any_of(arguments.begin(), arguments.end(), [&](const auto& a) { return starts_with_any(a, with_source); })) {
+    if (std::any_of(arguments.begin(), arguments.end(),
+                    [&](const auto& a) { return starts_with_any(a, with_source); })) {
         return;
     }
     for (size_t i = 0; i < arguments.size(); ++i) {

@@ -48,12 +48,12 @@ History read_history(const fs::path& folder) {
         return {};
     }
     // A stranger's .git/config may name programs for signatures, diffs and fetching.
-    const Command command{{to_utf8(*git), "--no-pager", "-C", to_utf8(folder), "-c", "core.quotepath=false", "-c",
-                           "core.fsmonitor=false", "log", "--no-show-signature", "--no-ext-diff", "--no-textconv",
-                           "--no-color", "--max-count=3000", "--find-renames=100%", "--name-status", "--relative",
-                           "--format=@%at %an"},
-                          {{"GIT_ALLOW_PROTOCOL", "none"}, {"GIT_DIR", std::nullopt}, {"GIT_WORK_TREE", std::nullopt}},
-                          git->parent_path()};
+    const Command command{
+        {to_utf8(*git), "--no-pager", "-C", to_utf8(folder), "-c", "core.quotepath=false", "-c", "core.fsmonitor=false",
+         "log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color", "--max-count=3000",
+         "--find-renames=100%", "--name-status", "--relative", "--format=@%at %an"},
+        {{"GIT_ALLOW_PROTOCOL", "none"}, {"GIT_DIR", std::nullopt}, {"GIT_WORK_TREE", std::nullopt}},
+        git->parent_path()};
     LogReader reader;
     run_process(command,
                 {.time_limit = std::chrono::seconds(10), .on_line = [&](std::string_view line) { reader.take(line); }});

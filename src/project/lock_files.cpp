@@ -45,7 +45,8 @@ toml::table in_poetry_form(const toml::node& entry) {
 /// The index of a locked package; empty for the default one, and nothing if it comes from a folder, a file or git.
 std::optional<std::string> index_of_locked(const toml::table& package) {
     const auto text = [&](const char* path) { return package.at_path(path).value_or(std::string()); };
-    const auto url = text("index") + text("source.registry") + (text("source.type") == "legacy" ? text("source.url") : "");
+    const auto url =
+        text("index") + text("source.registry") + (text("source.type") == "legacy" ? text("source.url") : "");
     for (const char* key : {"source", "vcs", "directory", "archive", "git", "path", "url"}) {
         if (url.empty() && package.contains(key)) {
             return std::nullopt;
@@ -64,7 +65,8 @@ Result<> ProjectReader::read_pipfile(std::string_view text, const fs::path& file
         urls.push_back((*root)["source"][i]["url"].value_or(std::string()));
     }
     TRY(follow_only_source(urls, file, project));
-    project.python = Range::parse_loose((*root)["requires"]["python_version"].value_or(std::string())).value_or(Range());
+    project.python =
+        Range::parse_loose((*root)["requires"]["python_version"].value_or(std::string())).value_or(Range());
     const toml::table none;
     for (const std::string_view group : {"packages", "dev-packages"}) {
         for (const auto& [name, entry] : (*root)[group].is_table() ? *(*root)[group].as_table() : none) {

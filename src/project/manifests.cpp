@@ -18,16 +18,20 @@ struct Manifest {
 
 std::optional<ManifestKind> manifest_kind(const std::string& path) {
     const auto name = lower(path.substr(path.rfind('/') + 1));
-    const std::map<std::string, ManifestKind> kinds = {
-        {"pyproject.toml", ManifestKind::pyproject}, {"pipfile", ManifestKind::pipfile},
-        {"setup.py", ManifestKind::setup},           {"setup.cfg", ManifestKind::setup},
-        {"pipfile.lock", ManifestKind::lock},        {"poetry.lock", ManifestKind::lock},
-        {"uv.lock", ManifestKind::lock},             {"pdm.lock", ManifestKind::lock},
-        {"pylock.toml", ManifestKind::pylock}};
+    const std::map<std::string, ManifestKind> kinds = {{"pyproject.toml", ManifestKind::pyproject},
+                                                       {"pipfile", ManifestKind::pipfile},
+                                                       {"setup.py", ManifestKind::setup},
+                                                       {"setup.cfg", ManifestKind::setup},
+                                                       {"pipfile.lock", ManifestKind::lock},
+                                                       {"poetry.lock", ManifestKind::lock},
+                                                       {"uv.lock", ManifestKind::lock},
+                                                       {"pdm.lock", ManifestKind::lock},
+                                                       {"pylock.toml", ManifestKind::pylock}};
     if (kinds.contains(name)) {
         return kinds.at(name);
     }
-    if ((name.ends_with(".yml") || name.ends_with(".yaml")) && starts_with_any(name, {"environment", "env.", "conda"})) {
+    if ((name.ends_with(".yml") || name.ends_with(".yaml")) &&
+        starts_with_any(name, {"environment", "env.", "conda"})) {
         return ManifestKind::environment;
     }
     if (!contains(lower(path), "requirement") || !(name.ends_with(".txt") || name.ends_with(".in"))) {
@@ -105,7 +109,8 @@ void shorten_origins(Project& project, const std::string& folder) {
 void note_packaging(const Manifest& manifest, Codebase& codebase) {
     const auto folder = absolute_path(to_path(codebase.folder) / to_path(manifest.folder()));
     if (manifest.kind == ManifestKind::pyproject || manifest.path.ends_with("setup.py")) {
-        codebase.package_folder = to_utf8(is_folder(folder / "src") && !is_file(folder / "src/__init__.py") ? folder / "src" : folder);
+        codebase.package_folder =
+            to_utf8(is_folder(folder / "src") && !is_file(folder / "src/__init__.py") ? folder / "src" : folder);
     }
     codebase.is_uv_project = codebase.is_uv_project || manifest.path.ends_with("uv.lock");
 }

@@ -140,7 +140,8 @@ Result<> ProjectReader::read_pyproject(std::string_view text, const fs::path& fi
     } else if (poetry != nullptr) {
         for (const auto& [name, entry] : *poetry) {
             const bool is_extra = entry.at_path("optional").value_or(false) && !is_tensorflow(normalize_name(name));
-            for (const auto& line : lower(name) == "python" || is_extra ? Strings() : poetry_lines(std::string(name), entry)) {
+            for (const auto& line :
+                 lower(name) == "python" || is_extra ? Strings() : poetry_lines(std::string(name), entry)) {
                 TRY(read_line(line, file, line_of(entry)));
             }
         }

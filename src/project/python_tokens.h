@@ -22,8 +22,8 @@ struct PythonToken {
 
 using PythonTokens = std::span<const PythonToken>;
 
-/// Calls `take` with each logical line of Python 2 or 3. It never fails: a string that is not closed ends with its line,
-/// and a bracket that is not closed ends at the next import or definition.
+/// Calls `take` with each logical line of Python 2 or 3. It never fails: a string that is not closed ends with its
+/// line, and a bracket that is not closed ends at the next import or definition.
 void for_each_python_line(std::string_view source, const std::function<void(size_t indent, PythonTokens line)>& take);
 
 /// The position of the bracket that closes the one at `open`, or the size of `tokens`.

@@ -21,11 +21,11 @@ constexpr size_t most_code = 1U << 30U;
 constexpr int months_until_stale = 30;
 
 Role role_by_name(const std::string& path) {
-    static const NameSet unused = {"3rdparty", "archive", "archived", "backup",   "bak",    "deprecated", "doc",
-                                   "docs",     "extern",  "external", "obsolete", "old",    "temp",       "third",
-                                   "thirdparty", "tmp",   "unused",   "vendor",   "vendored"};
-    static const NameSet side = {"benchmark", "benchmarks", "conftest", "contrib", "contributed", "legacy",
-                                 "misc", "tf1", "v1", "tests",      "testing",  "tools",   "experimental"};
+    static const NameSet unused = {"3rdparty",   "archive", "archived", "backup",   "bak",     "deprecated", "doc",
+                                   "docs",       "extern",  "external", "obsolete", "old",     "temp",       "third",
+                                   "thirdparty", "tmp",     "unused",   "vendor",   "vendored"};
+    static const NameSet side = {"benchmark", "benchmarks", "conftest", "contrib", "contributed", "legacy",      "misc",
+                                 "tf1",       "v1",         "tests",    "testing", "tools",       "experimental"};
     const auto small = lower(path);
     const auto folders = split(small.substr(0, small.rfind('/') + 1), "/_-. ");
     const auto name = small.substr(small.rfind('/') + 1);
@@ -41,9 +41,8 @@ Role role_by_name(const std::string& path) {
 }
 
 bool uses_tensorflow(const SourceFile& file) {
-    return std::any_of(file.code.uses.begin(), file.code.uses.end(), [](const Use& use) {
-        return use.top_module() == "tensorflow" || use.top_module() == "keras";
-    });
+    return std::any_of(file.code.uses.begin(), file.code.uses.end(),
+                       [](const Use& use) { return use.top_module() == "tensorflow" || use.top_module() == "keras"; });
 }
 
 class CodeFiles {
@@ -52,7 +51,8 @@ class CodeFiles {
         : root_(to_path(codebase.folder)),
           listed_(files.code.begin(), files.code.end()),
           is_whole_(named.empty()),
-          own_(files.code, [this](const std::string& path) { return exists(path); }, known),
+          own_(
+              files.code, [this](const std::string& path) { return exists(path); }, known),
           codebase_(codebase) {
         for (const auto& path : is_whole_ ? files.code : named) {
             position_of(path);
@@ -139,7 +139,8 @@ class CodeFiles {
         });
     }
 
-    /// One late fix does not make a project young, so the day is that by which most of its TensorFlow code had its last change.
+    /// One late fix does not make a project young, so the day is that by which most of its TensorFlow code had its last
+    /// change.
     void set_dates() {
         const auto history = read_history(root_);
         std::vector<std::pair<int, Date>> days;
@@ -250,7 +251,7 @@ class CodeFiles {
 }  // namespace
 
 Result<> read_code_files(const ProjectFiles& files, const Strings& named, const ProjectKnowledge& known,
-                      Codebase& codebase) {
+                         Codebase& codebase) {
     return CodeFiles(files, named, known, codebase).read();
 }
 

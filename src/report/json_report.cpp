@@ -73,8 +73,8 @@ Json plan_json(const Plan& plan, const Steps& steps, const Messages& messages) {
                  {"cudnn", or_null(plan.cudnn)},
                  {"pins", plan.pins},
                  {"ceilings", plan.packages.ceilings},
-{"as_of", plan.packages.uploads.all ? Json(plan.packages.uploads.all->text()) : Json()},
-{"requirements", plan.packages.project},
+                 {"as_of", plan.packages.uploads.all ? Json(plan.packages.uploads.all->text()) : Json()},
+                 {"requirements", plan.packages.project},
                  {"download_mb", plan.download_megabytes > 0 ? Json(plan.download_megabytes) : Json()}};
     if (const auto& build = plan.build) {
         json.update({{"build_system", build->build_system},
@@ -111,7 +111,7 @@ Json verification_json(const Verification& verification) {
             {"gpus", verification.gpus ? Json(*verification.gpus) : Json()},
             {"libraries", verification.libraries},
             {"jupyter", verification.ran_cell},
-{"project", verification.project ? proof_json(*verification.project) : Json()}};
+            {"project", verification.project ? proof_json(*verification.project) : Json()}};
 }
 
 void hide_all_passwords(Json& json) {

@@ -5,11 +5,11 @@
 #include "base/credentials.h"
 #include "messages/explain.h"
 #include "messages/plan.h"
+#include "messages/proof.h"
 #include "messages/report.h"
 #include "os/command_line.h"
 #include "plan/steps.h"
 #include "runner/shell.h"
-#include "messages/proof.h"
 
 namespace tensorup {
 namespace {
@@ -183,8 +183,10 @@ std::vector<Text> verification_lines(const Verification& verification) {
     }
     const auto project = verification.project.value_or(ProjectProof());
     if (project.modules.all + project.names.all > 0) {
-        lines.push_back(msg::proof::counts({.all_modules = project.modules.all, .all_names = project.names.all,
-                                            .modules = project.modules.passed, .names = project.names.passed}));
+        lines.push_back(msg::proof::counts({.all_modules = project.modules.all,
+                                            .all_names = project.names.all,
+                                            .modules = project.modules.passed,
+                                            .names = project.names.passed}));
     }
     if (project.check_passed) {
         lines.push_back(msg::proof::check_passed({.command = project.check}));

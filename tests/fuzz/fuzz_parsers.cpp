@@ -9,6 +9,8 @@
 #include "machine/machine_json.h"
 #include "os/proxy.h"
 #include "os/secrets.h"
+#include "plan/refusal.h"
+#include "project/hints.h"
 #include "project/project_reader.h"
 #include "python/marker.h"
 #include "python/pip_config.h"
@@ -41,6 +43,24 @@ void fuzz_project(const std::string& text, Result<> (ProjectReader::*read)(std::
     }
 }
 
+void fuzz_code(const std::string& text) {
+    for (const auto& code : {read_python(text), read_notebook(text).value_or(Code())}) {
+        for (const auto& use : code.uses) {
+            insist(!use.name.empty() && use.line > 0);
+        }
+    }
+}
+
+void fuzz_prose(const std::string& text) {
+    hints_in_readme(text, "");
+    hint_in_model(text, "");
+    for (const auto& requirement : read_dockerfile(text, "").requirements) {
+        insist(requirement.location.empty() && !requirement.line().starts_with('-'));
+    }
+    read_refusal(text);
+    read_python_failure(text);
+}
+
 void fuzz_small_forms(const std::string& text) {
     if (const auto range = Range::parse_loose(text)) {
         insist(Range::parse(range->text()).has_value());
@@ -48,6 +68,7 @@ void fuzz_small_forms(const std::string& text) {
     }
     marker_holds(text, Os::linux, Version("3.10"));
     parse_wheel_name(text);
+    Date::parse(text);
     if (const auto condition = Condition::parse(text)) {
         condition->holds([&](const std::string& name) { return split(name, "."); });
     }
@@ -69,6 +90,20 @@ void fuzz(char parser, const std::string& text) {
             return fuzz_project(text, &ProjectReader::read_pyproject);
         case 'e':
             return fuzz_project(text, &ProjectReader::read_environment);
+        case 'u':
+            return fuzz_project(text, &ProjectReader::read_setup_py);
+        case 'g':
+            return fuzz_project(text, &ProjectReader::read_setup_cfg);
+        case 'f':
+            return fuzz_project(text, &ProjectReader::read_pipfile);
+        case 'j':
+            return fuzz_project(text, &ProjectReader::read_pipfile_lock);
+        case 'l':
+            return fuzz_project(text, &ProjectReader::read_toml_lock);
+        case 'c':
+            return fuzz_code(text);
+        case 'd':
+            return fuzz_prose(text);
         default:
             return fuzz_small_forms(text);
     }

@@ -12,6 +12,11 @@ const Catalog& shipped_catalog() {
     return catalog;
 }
 
+const ProjectKnowledge& shipped_knowledge() {
+    static const ProjectKnowledge known = ProjectKnowledge::load(embedded_files()).value();
+    return known;
+}
+
 std::string words(const Text& text) {
     static const Messages messages = Messages::load(embedded_files()).value();
     return messages.render(text);

@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include "catalog/catalog.h"
+#include "catalog/project_knowledge.h"
 
 namespace tensorup {
 
 const Catalog& shipped_catalog();
+const ProjectKnowledge& shipped_knowledge();
 
 /// In English, as a user would read it.
 std::string words(const Text& text);

@@ -224,6 +224,8 @@ class Index(http.server.ThreadingHTTPServer):
         self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.url = self.address + "/simple"
         self.files, self.requests, self.password = {}, [], None
+        # By file. Once there is one, a client that asks for JSON gets it, and other files count as very old.
+        self.uploaded = {}
         # While `flowing` is clear, a request for a file sets `stalled` and waits.
         self.flowing, self.stalled = threading.Event(), threading.Event()
         self.flowing.set()
@@ -233,12 +235,30 @@ class Index(http.server.ThreadingHTTPServer):
         self.files[name] = data
         return f"{self.address}/files/{name}"
 
-    def page(self, project):
-        return "".join(
-            f'<a href="/files/{name}#sha256={hashlib.sha256(data).hexdigest()}">{name}</a>\n'
+    def hashes(self, project):
+        return {
+            name: hashlib.sha256(data).hexdigest()
             for name, data in self.files.items()
             if name.split("-")[0].replace("_", "-") == project
-        ).encode()
+        }
+
+    def page(self, project):
+        links = [
+            f'<a href="/files/{name}#sha256={digest}">{name}</a>\n' for name, digest in self.hashes(project).items()
+        ]
+        return "".join(links).encode()
+
+    def dated_page(self, project):
+        files = [
+            {
+                "filename": name,
+                "url": f"/files/{name}",
+                "hashes": {"sha256": digest},
+                "upload-time": self.uploaded.get(name, "2016-01-01") + "T12:00:00Z",
+            }
+            for name, digest in self.hashes(project).items()
+        ]
+        return json.dumps({"meta": {"api-version": "1.1"}, "name": project, "files": files}).encode()
 
     def handle_error(self, request, client_address):
         """Clients are killed on purpose here."""
@@ -253,11 +273,14 @@ class IndexHandler(http.server.BaseHTTPRequestHandler):
             index.stalled.set()
             index.flowing.wait(120)
         body = index.page(name) if kind == "simple" else index.files.get(name, b"")
+        form = "text/html" if kind == "simple" else "application/octet-stream"
+        if kind == "simple" and body and index.uploaded and "+json" in self.headers.get("Accept", ""):
+            body, form = index.dated_page(name), "application/vnd.pypi.simple.v1+json"
         allowed = not index.password or self.headers["Authorization"] == "Basic " + base64.b64encode(
             f"me:{index.password}".encode()
         ).decode("ascii")
         self.send_response(401 if not allowed else 200 if body else 404)
-        self.send_header("Content-Type", "text/html" if kind == "simple" else "application/octet-stream")
+        self.send_header("Content-Type", form)
         self.send_header("Content-Length", str(len(body) if allowed else 0))
         self.end_headers()
         if allowed and self.command == "GET":

@@ -32,7 +32,7 @@ def test_alone_it_says_what_it_sees_and_what_to_type(user):
 def test_alone_in_a_project_it_plans_for_that(user, name, text, is_planned):
     (user.work / name).write_text(text)
     said = user.run().stdout
-    assert (f"tensorup install -r {name}" in said, "2.8.0" in said) == (is_planned, is_planned)
+    assert ("2.8.0" in said) == is_planned and (not is_planned or "tensorup install ." in said)
     assert (f"only with `-r {name}`" in user.run("plan").stdout) == is_planned
     assert "only with `-r" not in user.run("plan", "-r", name).stdout + user.run("plan", "--tf", "2.10").stdout
 
@@ -76,7 +76,6 @@ def test_alone_it_runs_nothing_of_the_current_folder(user):
         ("plan --py 3.9", "did you mean `--python`?"),
         ("plan -gpu", "did you mean `--gpu`?"),
         ("plan gpu", "did you mean `--gpu`?"),
-        ("install tensorflow==2.10", "did you mean `--tf 2.10`?"),
         ("install --venv=x", "did you mean `--env`?"),
         ("doctor .", "did you mean `--env .`?"),
         ("plan --route=codna", "did you mean `conda`?"),

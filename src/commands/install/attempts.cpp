@@ -1,9 +1,9 @@
 #include "commands/install/attempts.h"
 
+#include <utility>
+#include "env/install/recovery.h"
 #include "messages/search.h"
 #include "os/system.h"
-#include "env/install/recovery.h"
-#include <utility>
 
 namespace tensorup {
 namespace {
@@ -19,7 +19,8 @@ bool is_prebuilt(const Plan& plan) {
 
 Text resolving_words(const Plan& plan) {
     const auto& day = plan.packages.uploads.all;
-    return day ? msg::search::resolving_as_of({.date = day->text(), .python = plan.python->series(), .version = *plan.tensorflow})
+    return day ? msg::search::resolving_as_of(
+                     {.date = day->text(), .python = plan.python->series(), .version = *plan.tensorflow})
                : msg::search::resolving({.python = plan.python->series(), .version = *plan.tensorflow});
 }
 
@@ -52,7 +53,7 @@ void Attempts::prefer_newest_of_named(ProjectSearch& search) {
             plan.packages.project.push_back(requirement.text());
         }
     }
-    if (plan.packages.project.empty() || !project_.codebase.files.empty() || project_.as_of ) {
+    if (plan.packages.project.empty() || !project_.codebase.files.empty() || project_.as_of) {
         return;
     }
     const auto title = msg::search::newest_of({.packages = join(plan.packages.project, ", ")});
@@ -180,7 +181,9 @@ Installation Attempts::run() {
         if (const auto refusal = read_refusal(done.installer_output); !refusal.failed_build.empty() && !is_last_) {
             auto again = current_->search;
             if (const auto why = installs_ < most_installs ? again.after_refusal(refusal, done.plan) : std::nullopt) {
-                next_ = resolve(again, why).map([](Candidate one) { return std::optional(std::move(one)); }).value_or(std::nullopt);
+                next_ = resolve(again, why)
+                            .map([](Candidate one) { return std::optional(std::move(one)); })
+                            .value_or(std::nullopt);
             }
         }
         if (!next_ && !done.verification && best_ && !std::exchange(is_last_, true)) {
@@ -194,7 +197,8 @@ Installation Attempts::run() {
 
 Strings modules_of_named(const Codebase& codebase, const Layout& layout, const ProjectKnowledge& known) {
     Strings modules;
-    for (const auto& distribution : codebase.named.empty() ? std::vector<Distribution>() : distributions_in(site_folders(to_path(layout.root)))) {
+    for (const auto& distribution :
+         codebase.named.empty() ? std::vector<Distribution>() : distributions_in(site_folders(to_path(layout.root)))) {
         const auto is_it = [&](const Requirement& r) { return r.name == distribution.name; };
         if (std::none_of(codebase.named.begin(), codebase.named.end(), is_it)) {
             continue;

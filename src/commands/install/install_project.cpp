@@ -31,13 +31,13 @@ Result<InstallResult> add_packages(InstallOptions options, const Version& tensor
                                    const InstallDialogue& dialogue) {
     options.request.tensorflow = Range::exactly(tensorflow);
     options.request.choice = ProjectChoice{.wheels_only = {known.compiled.begin(), known.compiled.end()}};
-    options.repair = Repair{.pip = requirements_beside(tensorflow, project.codebase.named, catalog, known),
-                            .is_addition = true};
+    options.repair =
+        Repair{.pip = requirements_beside(tensorflow, project.codebase.named, catalog, known), .is_addition = true};
     options.judge = [&](const Plan&, Verification& verification) {
         if (!has_error(verification.findings)) {
             const auto environment = Environment::at(absolute_path(options.environment));
-            const ProofOptions proof{{}, modules_of_named(project.codebase, environment.layout(), known), project.check,
-                                     options.time_limit};
+            const ProofOptions proof{
+                {}, modules_of_named(project.codebase, environment.layout(), known), project.check, options.time_limit};
             const auto verdict = prove_project(project.codebase, environment, proof, known, catalog, progress);
             verification.project = verdict.proof;
             append(verification.findings, verdict.findings);
@@ -89,7 +89,8 @@ Result<InstallResult> install_project(InstallOptions options, const ProjectOptio
     append(done.findings, findings);
     if (done.installed && project.codebase.is_uv_project &&
         path_identity(root) == path_identity(to_path(project.codebase.folder) / ".venv")) {
-        done.findings.push_back(note(Cause::harmless, msg::search::uv_project()).with_fix(msg::search::uv_project_fix()));
+        done.findings.push_back(
+            note(Cause::harmless, msg::search::uv_project()).with_fix(msg::search::uv_project_fix()));
     }
     result.findings = done.findings;
     append(result.findings, done.plan.findings);

@@ -4,10 +4,12 @@
 #include "download/cache.h"
 #include "env/examine.h"
 #include "env/install/environment_python.h"
+#include "env/install/fingerprint.h"
 #include "env/install/merge_findings.h"
 #include "env/install/other_packages.h"
 #include "env/install/recovery.h"
 #include "env/install/repair.h"
+#include "env/install/room.h"
 #include "env/install/settings.h"
 #include "env/install/target.h"
 #include "env/record.h"
@@ -18,8 +20,6 @@
 #include "messages/os.h"
 #include "messages/undo.h"
 #include "os/system.h"
-#include "env/install/room.h"
-#include "env/install/fingerprint.h"
 
 namespace tensorup {
 namespace {

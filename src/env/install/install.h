@@ -1,10 +1,10 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
+#include "env/install/package_installer.h"
 #include "env/transaction/transaction.h"
 #include "env/verify/verify.h"
 #include "plan/plan.h"
-#include "env/install/package_installer.h"
 
 namespace tensorup {
 

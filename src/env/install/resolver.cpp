@@ -1,10 +1,10 @@
 #include "env/install/resolver.h"
 
 #include "base/credentials.h"
+#include "compat/check.h"
 #include "messages/search.h"
 #include "os/system.h"
 #include "plan/python_choice.h"
-#include "compat/check.h"
 
 namespace tensorup {
 

@@ -19,8 +19,9 @@ Findings check_room(const Plan& plan, const fs::path& root, const Machine& here)
     const auto needed = plan.download_megabytes * unpacked_per_download;
     for (const auto& place : {root, cache_folder()}) {
         if (const auto free = free_megabytes(place); free && *free < needed) {
-            findings.push_back(warning(
-                Cause::disk_full, msg::install::little_space({.free = *free, .needed = needed, .path = to_utf8(place)})));
+            findings.push_back(
+                warning(Cause::disk_full,
+                        msg::install::little_space({.free = *free, .needed = needed, .path = to_utf8(place)})));
         }
     }
     if (const auto length = root.native().size(); here.windows.long_paths == false && length > longest_windows_root) {

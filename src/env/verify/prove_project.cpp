@@ -76,7 +76,8 @@ class ProjectProver {
             constexpr std::array kinds = {"module", "imported", "attribute"};
             list.push_back({kinds.at(static_cast<size_t>(one.kind)), one.name});
         }
-        TRY(write_file(to_path(scripts_.path_of("list")), list.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)));
+        TRY(write_file(to_path(scripts_.path_of("list")),
+                       list.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)));
         const Variables quiet = {{"MPLBACKEND", "Agg"}, {"CUDA_VISIBLE_DEVICES", "-1"}, {"PYTHONPATH", std::nullopt}};
         for (size_t next = 0, crashes = 0; next < wanted_.size(); ++next) {
             const auto outcome = scripts_.run({"prove_project.py", "list", "events", std::to_string(next)}, quiet,
@@ -170,15 +171,17 @@ class ProjectProver {
         const auto top = one.name.substr(0, one.name.find('.'));
         const auto missing = read_python_failure(one.failure.value_or("")).missing_module;
         const bool is_absent = missing == top;
-        const Text where = one.places.empty() ? Text(top)
-                                              : origin_words(codebase_.files[one.places[0].first].at(one.places[0].second->line));
+        const Text where = one.places.empty()
+                               ? Text(top)
+                               : origin_words(codebase_.files[one.places[0].first].at(one.places[0].second->line));
         if (is_absent && known_.package_of(one.name).empty()) {
             return warning(Cause::wrong_environment, msg::proof::unknown_module({.module = top, .where = where}))
                 .with_fix(msg::proof::unknown_module_fix());
         }
         if (is_absent) {
-            return warning(Cause::wrong_environment,
-                           msg::proof::not_installed({.module = top, .package = known_.package_of(one.name), .where = where}));
+            return warning(
+                Cause::wrong_environment,
+                msg::proof::not_installed({.module = top, .package = known_.package_of(one.name), .where = where}));
         }
         const auto is_api = one.kind == Use::Kind::guess || top == "tensorflow" || top == "keras";
         const auto why = one.lacking.value_or(Text(lines.empty() ? "" : lines.back().substr(0, 300)));
@@ -210,7 +213,8 @@ class ProjectProver {
             const auto missing = read_python_failure(one.failure.value_or("")).missing_module;
             failed.insert(!missing.empty() && one.name.starts_with(missing + ".") ? missing : one.name);
             if (++told <= most_findings) {
-                verdict_.findings.push_back(finding_of(one).as(is_error || one.places.empty() ? Severity::error : Severity::warning));
+                verdict_.findings.push_back(
+                    finding_of(one).as(is_error || one.places.empty() ? Severity::error : Severity::warning));
             }
             if (!verdict_.proof.check_passed) {
                 verdict_.faults.push_back({one.name, one.failure.value_or("")});
