@@ -32,7 +32,7 @@ PACKAGES = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu")
 # Some Windows wheels hold no code and only require this package.
 WINDOWS_PAYLOAD = "tensorflow-intel"
 DECLARED = ("numpy", "protobuf", "h5py", "keras")
-FIRST_SERIES = (1, 0)
+FIRST_SERIES = (0, 12)
 # tensorflow-gpu 2.12 is a removal notice.
 LAST_GPU_SERIES = (2, 11)
 LEGACY_GLIBC = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}

@@ -2,7 +2,7 @@
 
 usage: python verify.py cpu|gpu EVENTS
 
-Runs on Python 2.7 and 3, with TensorFlow 1.0 and later.
+Runs on Python 2.7 and 3, with TensorFlow 0.12 and later.
 """
 
 import os

@@ -154,7 +154,7 @@ WORKFLOWS = [
     ("keras", check_keras, (1, 4), True),
     ("data", check_data, (1, 4), False),
     ("function", check_function, (1, 14), True),
-    ("summary", check_summary, (1, 0), False),
+    ("summary", check_summary, (0, 12), False),
     ("xla", check_xla, (1, 14), True),
 ]
 

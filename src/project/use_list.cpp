@@ -27,7 +27,8 @@ void UseList::begin_statement(size_t indent, PythonTokens statement) {
         close_block();
     }
     ++statements_;
-    if (!blocks_.empty() && blocks_.back().forgives && has_any_word(statement, {"raise", "exit", "quit"})) {
+    // A function that stops for a missing import is the usual home of an optional feature.
+    if (!blocks_.empty() && function_depth() == 0 && has_any_word(statement, {"raise", "exit", "quit"})) {
         blocks_.back().forgives = false;
     }
 }

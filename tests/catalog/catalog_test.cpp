@@ -9,7 +9,7 @@ using CatalogFiles = FolderTest;
 
 TEST(Catalog, HasAWheelOfEverySeriesForBothSystems) {
     const auto& catalog = shipped_catalog();
-    EXPECT_EQ(catalog.releases.back().series, Version("1.0"));
+    EXPECT_EQ(catalog.releases.back().series, Version("0.12"));
     for (const auto& release : catalog.releases) {
         for (const Os os : {Os::linux, Os::windows}) {
             EXPECT_TRUE(std::any_of(catalog.wheels.begin(), catalog.wheels.end(), [&](const Wheel& wheel) {

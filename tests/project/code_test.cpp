@@ -39,8 +39,10 @@ TEST(PythonCode, TakesNoNameFromTextOrFromALocalVariable) {
 TEST(PythonCode, TellsWhatIsOptional) {
     const auto code = read_python(
         "import a\ntry:\n    import b\nexcept ImportError:\n    b = None\ndef f():\n    import c\n"
-        "if sys.platform == 'win32': import d\n");
-    EXPECT_EQ(names_in(code), (Strings{"?b", "?d", "a", "~c"}));
+        "if sys.platform == 'win32': import d\n"
+        "try: import e\nexcept ImportError: raise SystemExit\n"
+        "def g():\n  try: import f\n  except ImportError: raise SystemExit\n");
+    EXPECT_EQ(names_in(code), (Strings{"?b", "?d", "?f", "a", "e", "~c"}));
 }
 
 TEST(PythonCode, SeesThePythonThatItIsWrittenFor) {

@@ -93,7 +93,7 @@ def checks_of(version):
     """What the verification of an official Linux wheel has to include."""
     series = tuple(map(int, version.split(".")[:2]))
     first = {"keras": (1, 4), "data": (1, 4), "function": (1, 14), "xla": (1, 14)}
-    return [name for name in CHECKS if series >= first.get(name, (1, 0))]
+    return [name for name in CHECKS if series >= first.get(name, (0, 12))]
 
 
 def versions(env):
