@@ -120,9 +120,15 @@ std::vector<VersionedUse> NameVotes::missing_in(const ApiVersion& api) const {
 }
 
 std::optional<VersionedUse> NameVotes::against(const ApiVersion& other, const ApiVersion& chosen) const {
-    const auto missing = missing_in(other);
-    const auto found = std::find_if(missing.begin(), missing.end(), [&](const auto& use) { return use.is_in(chosen); });
-    return found != missing.end() ? std::optional(*found) : std::nullopt;
+    std::optional<VersionedUse> best;
+    for (const auto& file : files_) {
+        for (const auto& use : file.uses) {
+            if (use.is_in(chosen) && !use.is_in(other) && (!best || use.file->role < best->file->role)) {
+                best = use;
+            }
+        }
+    }
+    return best;
 }
 
 }  // namespace tensorup

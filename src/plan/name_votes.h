@@ -41,7 +41,7 @@ class NameVotes {
     /// Those of the main files, in order.
     std::vector<VersionedUse> missing_in(const ApiVersion& api) const;
 
-    /// The first use that `chosen` has and `other` lacks.
+    /// The first use that `chosen` has and `other` lacks, from a main file if there is one.
     std::optional<VersionedUse> against(const ApiVersion& other, const ApiVersion& chosen) const;
 
   private:
