@@ -20,7 +20,8 @@ struct Date {
     Date plus_months(int months) const { return {days + months * 1461LL / 48}; }
     double years_after(Date other) const { return static_cast<double>(days - other.days) / 365.25; }
 
-    auto operator<=>(const Date&) const = default;
+    std::strong_ordering operator<=>(const Date& other) const { return days <=> other.days; }
+    bool operator==(const Date&) const = default;
 };
 
 /// Both ends are in it.

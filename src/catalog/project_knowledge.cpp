@@ -70,7 +70,6 @@ void read_needs(const Entry& file, ProjectKnowledge& known) {
         known.needs[module] = {"python<3"};
     }
     known.dates["python"] = date_table(file, "pythons");
-    known.oldest_keras = file.version("oldest_keras");
     known.own_keras = file.version("own_keras");
     known.keras_3 = file.version("keras_3");
     if (const auto day = Date::parse(file.text("build_tools"))) {

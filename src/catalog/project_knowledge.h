@@ -51,7 +51,6 @@ struct ProjectKnowledge {
 
     // needs.toml
     std::map<std::string, Strings, std::less<>> needs;
-    Version oldest_keras;
     Version own_keras;
     Version keras_3;
     Date build_tools;

@@ -46,6 +46,7 @@ Eras::Eras(const Request& request, const std::optional<Date>& as_of, const Codeb
     }
     auto eras = all_eras();
     std::vector<ApiVersion> offered;
+    offered.reserve(eras.size());
     for (const auto& era : eras) {
         offered.push_back(era.api);
     }
@@ -113,7 +114,7 @@ void Eras::add_eras_of(const Version& series, std::vector<Era>& eras) const {
 bool Eras::goes_with(const Version& series, const Range& keras) const {
     const auto period = known_.period_of("keras", keras);
     const auto own = known_.period_of("tensorflow", Range::starting_with(series));
-    if (!period || !own || keras.lowest() < known_.oldest_keras || keras.lowest() >= known_.own_keras) {
+    if (!period || !own || keras.lowest() >= known_.own_keras) {
         return false;
     }
     // Where the project pins both, they worked together for its author.

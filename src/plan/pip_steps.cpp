@@ -1,5 +1,7 @@
 #include "plan/pip_steps.h"
 
+#include <set>
+
 #include "messages/step.h"
 #include "os/secrets.h"
 #include "plan/python_choice.h"
@@ -24,6 +26,37 @@ bool lacks_venv_launcher(const Plan& plan) {
 /// Older versions of uv split the name of such a file at its spaces.
 Strings file_option(const char* option, const std::string& path) {
     return path.empty() ? Strings() : Strings{option, contains(path, " ") ? as_url(path) : path};
+}
+
+/// Python 2's pip follows only the first bound that it meets for a package, so that one has to hold them all.
+Strings joined_bounds(const Strings& constraints, const Packages& packages) {
+    std::map<std::string, Strings> bounds;
+    for (const auto& list : {constraints, ceiling_lines(packages.ceilings), packages.pip, packages.project}) {
+        for (const auto& line : list) {
+            if (const auto one = parse_requirement(line); one && one->marker.empty() && !one->specifier.empty()) {
+                bounds[one->name].push_back(one->specifier);
+            }
+        }
+    }
+    Strings lines;
+    lines.reserve(bounds.size());
+    for (const auto& [name, specifiers] : bounds) {
+        lines.push_back(name + join(specifiers, ","));
+    }
+    append(lines, constraints);
+    return lines;
+}
+
+/// It also refuses a package that is asked for twice.
+void drop_repeats(std::initializer_list<Strings*> lists) {
+    std::set<std::string> seen;
+    for (auto* list : lists) {
+        std::erase_if(*list, [&](const std::string& line) {
+            const auto one = parse_requirement(line);
+            return one && one->marker.empty() && one->location.empty() && one->extras.empty() &&
+                   !seen.insert(one->name).second;
+        });
+    }
 }
 
 Strings upload_options(const UploadLimits& limits) {
@@ -140,6 +173,9 @@ Strings PipSteps::bound_arguments(const std::string& ceilings) {
     for (const auto& known : packages.known_breaks) {
         constraints.push_back(known.bound);
     }
+    if (*plan_.python < Version("3")) {
+        constraints = joined_bounds(constraints, packages);
+    }
     append(what, file_option("--constraint", list_file("constraints.txt", constraints)));
     append(what, file_option("--constraint", ceilings));
     return what;
@@ -154,6 +190,10 @@ Strings PipSteps::install_arguments(const std::string& ceilings) {
     for (const auto& requirement : packages.pip) {
         (has_secrets(requirement) ? listed : named).push_back(requirement);
     }
+    append(named, packages.optional);
+    if (*plan_.python < Version("3")) {
+        drop_repeats({&named, &listed});
+    }
     if (const auto file = list_file("requirements.txt", listed); !file.empty()) {
         append(what, {"--requirement", file});
     }
@@ -161,7 +201,6 @@ Strings PipSteps::install_arguments(const std::string& ceilings) {
         what.emplace_back("--upgrade");
     }
     append(what, named);
-    append(what, packages.optional);
     return what;
 }
 

@@ -107,7 +107,7 @@ class NeedsGatherer {
         const bool is_foreign = requirement.marker.empty() && known_.is_of_one_system(name) &&
                                 !(os_ == Os::windows && name.starts_with("pywin"));
         const auto holds_on = [&](const auto& python) {
-            return marker_holds(requirement.marker, os_, python.first) == true;
+            return marker_holds(requirement.marker, os_, python.first).value_or(false);
         };
         const auto& pythons = known_.dates.at("python");
         const bool applies = std::any_of(pythons.begin(), pythons.end(), holds_on);
@@ -232,7 +232,8 @@ class NeedsGatherer {
         NameSet seen;
         for (const auto& file : codebase_.files) {
             for (const auto& use : file.code.uses) {
-                if (file.role != Role::main || use.need == Use::Need::optional || use.kind == Use::Kind::guess) {
+                const bool is_unsure = use.kind == Use::Kind::guess && !use.name.ends_with('=');
+                if (file.role != Role::main || use.need == Use::Need::optional || is_unsure) {
                     continue;
                 }
                 for (const auto& text : known_.needs_of(use.name)) {

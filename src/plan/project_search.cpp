@@ -57,7 +57,7 @@ void ProjectSearch::apply_changes(Request& request) const {
         }
     }
     for (const auto& [package, version] : preferred_) {
-        project.constraints.push_back(parse_requirement(package + ">=" + version).value_or(Requirement{package}));
+        project.constraints.push_back(parse_requirement(join({package, version}, ">=")).value_or(Requirement{package}));
     }
     for (auto& requirement : project.requirements) {
         if (const auto other = known_->headless.find(requirement.name);

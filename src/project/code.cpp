@@ -195,8 +195,8 @@ class CodeReader {
     }
 
     const Alias* find_alias(std::string_view name) const {
-        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-            if (const auto found = scope->find(name); found != scope->end()) {
+        for (size_t i = scopes_.size(); i-- > 0;) {
+            if (const auto found = scopes_[i].find(name); found != scopes_[i].end()) {
                 return found->second.target.empty() ? nullptr : &found->second;
             }
         }

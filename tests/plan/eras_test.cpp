@@ -1,6 +1,7 @@
 #include "machines.h"
 #include "plan/project_plan.h"
 #include "plan/refusal.h"
+#include "plan/steps.h"
 
 namespace tensorup {
 namespace {
@@ -12,6 +13,9 @@ class ErasTest : public FolderTest {
         auto codebase = read_codebase({to_utf8(folder())}, "", shipped_knowledge()).value();
         codebase.changed = codebase.last_change = Date::parse(day).value();
         codebase.has_history = true;
+        for (auto& file : codebase.files) {
+            file.changed = codebase.changed;
+        }
         const Eras eras({}, std::nullopt, codebase, pc.machine, shipped_catalog(), shipped_knowledge());
         return pc.plan(first_request(eras, shipped_knowledge()));
     }
@@ -71,9 +75,32 @@ TEST_F(ErasTest, AmongErasThatFitItTakesOneThatCanUseTheGpu) {
     EXPECT_TRUE(gist(plan).starts_with("wheel 2.10.1 gpu")) << gist(plan);
 }
 
+TEST_F(ErasTest, TheOldestCodeGetsTheOldestReleases) {
+    write("a.py", "import tensorflow as tf\ntf.mul(a, b)");
+    EXPECT_EQ(series_on("2018-01-01"), "0.12");
+    write("a.py", "from keras.layers import merge\nmerge([a, b], mode='sum')");
+    EXPECT_TRUE(has(plan_on("2019-10-01").packages.project, "keras==2.1.6"));
+}
+
 TEST_F(ErasTest, PythonTwoCodeGetsPythonTwo) {
     write("a.py", "import tensorflow as tf\nprint tf.Session()");
     EXPECT_EQ(plan_on("2017-10-01").python.value().series().text(), "2.7");
+}
+
+TEST_F(ErasTest, PythonTwosPipMeetsEachPackageOnceWithAllItsBounds) {
+    write("a.py", "import keras\nprint keras.Model(input=a)");
+    std::map<std::string, Strings> of_keras;
+    for (const auto& step : install_steps(plan_on("2020-02-01"), "/env", {}, {}, shipped_catalog())) {
+        const bool has_bounds = step.file && !step.file->path.ends_with("requirements.txt");
+        for (const auto& line : step.file ? split_lines(step.file->content) : step.command.arguments) {
+            if (line.starts_with("keras") && parse_requirement(line).value().name == "keras") {
+                of_keras[has_bounds ? step.file->path : "asked"].push_back(line);
+            }
+        }
+    }
+    EXPECT_EQ(of_keras["asked"].size(), 1);
+    const auto first = parse_requirement(of_keras["/env/.tensorup/constraints.txt"].at(0)).value().range;
+    EXPECT_TRUE(first.contains(Version("2.3.1")) && !first.overlaps(Range("!=2.3.1")));
 }
 
 TEST(PythonFailure, TheLastTracebackCounts) {

@@ -20,21 +20,20 @@ def test_alone_it_says_what_it_sees_and_what_to_type(user):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "is_planned"),
+    ("name", "text", "is_project"),
     [
         ("requirements.txt", "TensorFlow==2.8.0", True),
         ("environment.yml", "dependencies:\n  - tensorflow=2.8.0", True),
-        ("pyproject.toml", '[project]\ndependencies = ["tensorflow==2.8.0"]', True),
-        ("pyproject.toml", '[project]\ndescription = "not tensorflow"\ndependencies = ["torch"]', False),
-        ("requirements.txt", "# tensorflow==2.8.0\ntensorflow-datasets", False),
+        ("train.py", "import keras", True),
+        ("pyproject.toml", '[project]\ndependencies = ["torch"]', False),
+        ("notes.md", "tensorflow", False),
     ],
 )
-def test_alone_in_a_project_it_plans_for_that(user, name, text, is_planned):
+def test_alone_in_a_project_it_suggests_installing_that(user, name, text, is_project):
     (user.work / name).write_text(text)
-    said = user.run().stdout
-    assert ("2.8.0" in said) == is_planned and (not is_planned or "tensorup install ." in said)
-    assert (f"only with `-r {name}`" in user.run("plan").stdout) == is_planned
-    assert "only with `-r" not in user.run("plan", "-r", name).stdout + user.run("plan", "--tf", "2.10").stdout
+    assert ("tensorup install . " in user.run().stdout) == is_project
+    assert ("tensorup plan ." in user.run("plan").stdout) == is_project
+    assert "tensorup plan ." not in user.run("plan", "--tf", "2.10").stdout
 
 
 def test_an_environment_of_another_name_in_this_folder_is_offered(user):

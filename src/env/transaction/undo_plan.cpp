@@ -232,7 +232,9 @@ class UndoPlanner {
 
     bool is_provably_ours(const std::string& name) {
         const auto file = snapshot_.current(name);
-        if (is_compiled_python(name) || our_metadata_.contains(name)) {
+        // Python 2 keeps its bytecode beside the source.
+        const bool is_of_our_source = name.ends_with(".pyc") && our_files_.contains(name.substr(0, name.size() - 1));
+        if (is_compiled_python(name) || is_of_our_source || our_metadata_.contains(name)) {
             return true;
         }
         if (const auto written = journal_.written.find(name);
