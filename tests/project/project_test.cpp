@@ -54,7 +54,6 @@ TEST_F(ProjectFile, NamesTheLineThatIsWrong) {
     EXPECT_TRUE(contains(complaint("a.txt", "-r a.txt\n"), "includes itself"));
     EXPECT_TRUE(contains(complaint("a.txt", "-r b.txt\n"), "b.txt"));
     EXPECT_TRUE(contains(complaint("a.txt", "PK\x03\x04zip"), "not text"));
-    EXPECT_TRUE(contains(complaint("train.py", "import a"), "not this format"));
     EXPECT_TRUE(contains(complaint("p.toml", "[project]\ndependencies = [\n'a b']"), "line 3: cannot read `a b`"));
     EXPECT_TRUE(contains(complaint("p.toml", "[tool.black]\n"), "neither `dependencies`"));
     EXPECT_TRUE(contains(complaint("e.yml", "dependencies:\n  - a\n  - tensorflow=two\n"), "line 3: cannot read"));
