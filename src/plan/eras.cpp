@@ -22,6 +22,11 @@ constexpr double cost_of_year = 0.01;
 constexpr double too_bad_to_try = 0.75;
 constexpr double oldest_keras_in_years = 3;
 
+/// The first version that has the names of a listed one.
+Version first_like(const Versions& listed, size_t at) {
+    return at > 0 && listed[at - 1].series() != listed[at].series() ? listed[at].series() : listed[at];
+}
+
 bool is_better(const Era& a, const Era& b) {
     return a.misfit + a.distance < b.misfit + b.distance - 1e-9;
 }
@@ -93,7 +98,7 @@ void Eras::add_eras_of(const Version& series, std::vector<Era>& eras) const {
     const auto count = eras.size();
     const auto& versions = names.versions("keras");
     for (size_t i = versions.size(); series < known_.own_keras && (needs_.imports_keras || keras_pin_) && i-- > 1;) {
-        const Range keras(">=" + versions[i - 1].text() + ",<" + versions[i].text());
+        const Range keras(">=" + first_like(versions, i - 1).text() + ",<" + first_like(versions, i).text());
         if (goes_with(series, keras)) {
             eras.push_back(era);
             eras.back().keras = keras;

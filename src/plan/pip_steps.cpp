@@ -59,6 +59,10 @@ void drop_repeats(std::initializer_list<Strings*> lists) {
     }
 }
 
+void ignore_configured_constraints(Step& by_pip, Os os) {
+    by_pip.command.variables["PIP_CONSTRAINT"] = os == Os::windows ? "nul" : "/dev/null";
+}
+
 Strings upload_options(const UploadLimits& limits) {
     // A bare date would be one of the local time zone.
     const auto end_of = [](Date day) { return day.text() + "T23:59:59Z"; };
@@ -123,7 +127,7 @@ Steps PipSteps::install_exact(const Strings& pins, Reinstall reinstall) {
     const auto title = msg::step::exact({.packages = join(pins, " ")});
     auto by_pip = pip_install(title, what);
     // These versions were installed a moment ago, whatever pip's constraints say of them.
-    by_pip.command.variables["PIP_CONSTRAINT"] = plan_.os == Os::windows ? "nul" : "/dev/null";
+    ignore_configured_constraints(by_pip, plan_.os);
     list_file("sources.txt", installers_.uv.option_lines);
     steps_.push_back(uv_ ? uv_install(title, what) : by_pip);
     return steps_;
@@ -259,6 +263,10 @@ Steps PipSteps::install(bool environment_exists) {
             steps_.back().optional = true;
         }
         steps_.push_back(pip_install(title, what));
+        if (*plan_.python < Version("3")) {
+            // The known breaks in pip.conf would come before the joined bounds, which hold them too.
+            ignore_configured_constraints(steps_.back(), plan_.os);
+        }
         return steps_;
     }
     list_file("sources.txt", installers_.uv.option_lines);

@@ -124,8 +124,9 @@ DockerImage read_dockerfile(std::string_view text, const std::string& file) {
             line += trim(lines[i]);
         }
         for (const auto& [name, value] : arguments) {
-            line = replace_all(line, join({"${", name, "}"}, ""), value);
-            line = replace_all(line, "$" + name, value);
+            for (const auto& form : {"${" + name + "}", "$" + name}) {
+                line = replace_all(line, form, value);
+            }
         }
         if (std::string name, value; RE2::PartialMatch(line, image, &name, &value)) {
             append(result.hints, make_hint(lower(name), value, Hint::Source::image, origin));

@@ -80,6 +80,8 @@ TEST_F(ErasTest, TheOldestCodeGetsTheOldestReleases) {
     EXPECT_EQ(series_on("2018-01-01"), "0.12");
     write("a.py", "from keras.layers import merge\nmerge([a, b], mode='sum')");
     EXPECT_TRUE(has(plan_on("2019-10-01").packages.project, "keras==2.1.6"));
+    write("a.py", "from keras.layers import Recurrent");
+    EXPECT_TRUE(has(plan_on("2021-05-01").packages.project, "keras==2.3.1"));
 }
 
 TEST_F(ErasTest, PythonTwoCodeGetsPythonTwo) {

@@ -115,3 +115,9 @@ def test_condas_mirror_setting_applies(person, index):
     )
     assert errors(report) == ["download-failed"]
     assert any(path.startswith("/mirror/conda-forge/") for path in index.requests)
+
+
+def test_python_2_code_gets_the_keras_of_its_names(person):
+    (person.work / "old.py").write_text("from keras.utils.np_utils import probas_to_classes\nprint 'ran'\n")
+    report = person.json("install", "old.py", "--cpu", "--yes", "--as-of", "2017-02-20", "--check", "python old.py")
+    assert report["verification"]["python"].startswith("2.7") and report["verification"]["project"]["check"]
