@@ -11,9 +11,9 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from flaky_server import FlakyServer, entries, nested_workspace, pack
+from flaky_server import FlakyServer, entries, nested_workspace, pack, write_tree
 from interruptions import Work, offer_bulky_releases
-from support import CHECKS, ROOT, SEES_GPU, contents, dll, errors, stand_in_wheel, wait_for
+from support import CHECKS, ROOT, SEES_GPU, contents, dll, errors, stand_in_wheel, wait_for, wheel
 from wine import PROGRAMS, finish
 
 pytestmark = pytest.mark.windows
@@ -260,6 +260,15 @@ def test_work_survives_a_kill_of_install_or_fix_at_any_moment(student, index, lo
         student.env, lambda *more: student.start(*command, *more, PIP_INDEX_URL=index.url), finish
     )
     assert done.returncode == 0 or "neither empty" in done.stderr, done.stdout + done.stderr
+
+
+def test_a_project_is_installed_and_its_command_is_run(student, index, loopback):
+    index.add(*wheel("tqdm", "4", {"tqdm.py": ""}))
+    files = {"训练.py": "import tensorflow, tqdm\r\nfrom lib import net\r\n", "lib/net.py": "open('ran', 'w')"}
+    write_tree(student.work, files)
+    proof = student.json(*loopback, ".", "--check", "python 训练.py")["verification"]["project"]
+    assert (proof["modules"], proof["check"]) == ({"passed": 2, "all": 2}, True)
+    assert (student.work / "ran").exists()
 
 
 def test_the_systems_proxy_applies(student, wine, index, loopback):
